@@ -1,0 +1,35 @@
+"""Causal attention masks: the functions that the course teaches."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from readleft import masks as masks
+    from readleft.attention import (
+        causal_self_attention as causal_self_attention,
+    )
+    from readleft.attention import masked_attention as masked_attention
+
+# Names load on first use, so that a docs build does not wait for NumPy.
+_HOMES = {
+    "CannotJudge": "causality",
+    "assert_causal": "causality",
+    "causal_self_attention": "attention",
+    "check_causal": "causality",
+    "masked_attention": "attention",
+    "masks": "masks",
+    "read_tokens": "tokens",
+    "tiled_causal_attention": "tiled",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'readleft' has no attribute {name!r}")
+    module = import_module(f"readleft.{_HOMES[name]}")
+    return module if name == _HOMES[name] else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

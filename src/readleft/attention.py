@@ -1,0 +1,54 @@
+"""Attention in NumPy, as the lessons build it."""
+
+import numpy as np
+
+
+# --8<-- [start:softmax]
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Turn each row of scores into weights that sum to 1."""
+    exps = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return exps / exps.sum(axis=-1, keepdims=True)
+    # --8<-- [end:softmax]
+
+
+# --8<-- [start:causal_self_attention]
+def causal_self_attention(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return (context, weights) when each token reads only left."""
+    length, width = vectors.shape[-2:]  # vectors is (..., T, width)
+    scores = vectors @ vectors.swapaxes(-1, -2) / width**0.5  # (..., T, T)
+    allowed = np.tril(np.ones((length, length), dtype=bool))  # (T, T)
+    weights = softmax(np.where(allowed, scores, -np.inf))  # (..., T, T)
+    return weights @ vectors, weights
+    # --8<-- [end:causal_self_attention]
+
+
+# --8<-- [start:masked_attention]
+def masked_attention(
+    q: np.ndarray, k: np.ndarray, v: np.ndarray, allowed: np.ndarray | bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return (context, weights) when queries read only the allowed keys.
+
+    `allowed` is boolean, `True` for *may read*, and must broadcast to the
+    scores' shape `(..., queries, keys)`. A row with no open key gives zeros.
+    """
+    dtype = np.result_type(q, k, v, 1.0)
+    wide = np.promote_types(dtype, np.float32)  # 16-bit products overflow
+    scores = np.matmul(q, k.swapaxes(-1, -2), dtype=wide) / q.shape[-1] ** 0.5
+    allowed = fit_mask(allowed, scores.shape)
+    has_key = allowed.any(axis=-1, keepdims=True)  # (..., queries, 1)
+    scores = np.where(allowed, scores, -np.inf)
+    weights = softmax(np.where(has_key, scores, 0)) * has_key
+    return (weights @ v).astype(dtype), weights.astype(dtype)
+
+
+def fit_mask(allowed: np.ndarray | bool, shape: tuple[int, ...]) -> np.ndarray:
+    """Broadcast a boolean mask to the scores' shape, or say why it cannot."""
+    mask = np.asarray(allowed)
+    found = f"a {mask.dtype} mask of shape {mask.shape}"
+    if mask.dtype != bool:
+        raise TypeError(f"scores of shape {shape} need booleans, not {found}")
+    try:
+        return np.broadcast_to(mask, shape)
+    except ValueError:
+        raise ValueError(f"{found} does not fit scores {shape}") from None
+    # --8<-- [end:masked_attention]
