@@ -1,0 +1,106 @@
+"""Attention masks that combine with `&` and `|`.
+
+Every mask is a boolean array. Rows are queries, columns are keys, and `True`
+means *may read*. All but `padding` include the causal rule.
+
+A mask lines up with the scores from the right. So when scores are
+`(batch, heads, T, T)`, a mask that differs between batch rows needs an axis
+for the heads: write `padding(real[:, None])` and `packed(documents[:, None])`.
+Without it the batch axis lands on the heads, and nothing complains when the
+two happen to be the same size.
+"""
+
+import numpy as np
+
+
+# --8<-- [start:causal]
+def causal(queries: int, keys: int | None = None) -> np.ndarray:
+    """Let each token read itself and earlier ones; shape (queries, keys).
+
+    With a cache, the queries are the last of the keys, so the triangle ends
+    in the bottom right corner. `causal(2, 4)` is:
+
+        1 1 1 0
+        1 1 1 1
+    """
+    keys = queries if keys is None else keys
+    if not 0 <= queries <= keys:
+        raise ValueError(f"need 0 <= queries <= keys, got {queries} and {keys}")
+    return np.tril(np.ones((queries, keys), dtype=bool), k=keys - queries)
+    # --8<-- [end:causal]
+
+
+# --8<-- [start:padding]
+def padding(real: np.ndarray) -> np.ndarray:
+    """Hide the filler's columns; (..., keys) becomes (..., 1, keys).
+
+    `real` is `True` or 1 for a token and `False` or 0 for filler. If the
+    scores have a heads axis, pass `real[:, None]` to get (batch, 1, 1, keys).
+    `causal(3) & padding([1, 1, 0])` is:
+
+        1 0 0
+        1 1 0
+        1 1 0
+    """
+    real = np.asarray(real)
+    if real.ndim == 0 or not np.isin(real, (0, 1)).all():
+        raise ValueError("real needs a 1 for each token and a 0 for filler")
+    return real[..., None, :] == 1  # one row, shared by every query
+    # --8<-- [end:padding]
+
+
+# --8<-- [start:sliding_window]
+def sliding_window(
+    queries: int, width: int, *, keys: int | None = None
+) -> np.ndarray:
+    """Let each token read the last `width` tokens, counting itself.
+
+    The shape is that of `causal(queries, keys)`. `sliding_window(3, 2)` is:
+
+        1 0 0
+        1 1 0
+        0 1 1
+    """
+    if width < 1 or width % 1:
+        raise ValueError(f"width must be a whole number from 1, got {width}")
+    allowed = causal(queries, keys)
+    cached = allowed.shape[1] - queries
+    return np.triu(allowed, k=cached - (width - 1))
+    # --8<-- [end:sliding_window]
+
+
+# --8<-- [start:prefix]
+def prefix(queries: int, size: int, *, keys: int | None = None) -> np.ndarray:
+    """Let every token read the first `size` tokens, and otherwise only left.
+
+    The shape is that of `causal(queries, keys)`. `prefix(3, 2)` is:
+
+        1 1 0
+        1 1 0
+        1 1 1
+    """
+    allowed = causal(queries, keys)
+    keys = allowed.shape[1]
+    if size not in range(keys + 1):
+        raise ValueError(f"size must be a whole number 0 to {keys}, got {size}")
+    return allowed | (np.arange(keys) < size)
+    # --8<-- [end:prefix]
+
+
+# --8<-- [start:packed]
+def packed(documents: np.ndarray) -> np.ndarray:
+    """Let each token read left within its own document; shape (..., T, T).
+
+    `documents` is (..., T) and gives each token its document's number. If the
+    scores have a heads axis, pass `documents[:, None]`. `packed([0, 0, 1])` is:
+
+        1 0 0
+        1 1 0
+        0 0 1
+    """
+    documents = np.asarray(documents)
+    if documents.ndim == 0 or documents.dtype.kind not in "iu":
+        raise ValueError("documents needs one integer for each token")
+    same = documents[..., :, None] == documents[..., None, :]
+    return same & causal(documents.shape[-1])
+    # --8<-- [end:packed]
