@@ -1,0 +1,114 @@
+"""The `readleft` command.
+
+Each handler imports what it needs, so that the others start quickly.
+"""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = _parser().parse_args(argv)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on exit, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        _say(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return 1
+    except ValueError as error:
+        _say(error)
+        return 1
+    return 0
+
+
+def _say(message: object) -> None:
+    """Print one line on stderr, with control characters spelled out."""
+    text = (c if c.isprintable() else repr(c)[1:-1] for c in str(message))
+    print("readleft:", "".join(text), file=sys.stderr)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _say(f"{message} (see {self.prog} --help)")
+        sys.exit(2)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="readleft", description="A course on causal attention masks."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    explain = commands.add_parser(
+        "explain",
+        help="print the core lessons' numbers for your own CSV",
+        description="Print each token's weights without and with the causal "
+        "mask, its future share, the row sums and the edit-the-future test. "
+        "More than 12 tokens get a summary.",
+    )
+    explain.set_defaults(run=_explain)
+    explain.add_argument(
+        "file",
+        metavar="FILE",
+        help="a CSV with a column named token and a column for each feature; "
+        "at most 10,000 tokens and 50 MB",
+    )
+    explain.add_argument("--token", metavar="T", help="show only this token")
+    explain.add_argument(
+        "--position",
+        metavar="N",
+        type=int,
+        help="show only the token at this position, counted from 0",
+    )
+    explain.add_argument(
+        "--heatmaps",
+        metavar="PATH",
+        help="also write the heatmaps (.png, .svg or .pdf) of up to the first "
+        "256 tokens",
+    )
+    explain.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="for a file that is neither Unicode nor Western Windows text, "
+        "such as cp1251 or shift_jis",
+    )
+    return parser
+
+
+def _explain(args: argparse.Namespace) -> None:
+    from readleft import explain
+    from readleft.tokens import read_tokens
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UnicodeWarning)
+        tokens, vectors = read_tokens(args.file, encoding=args.encoding)
+        position = explain.find_token(tokens, args.token, args.position)
+        if args.heatmaps is not None:
+            _check_picture_path(Path(args.heatmaps), Path(args.file))
+            explain.draw(tokens, vectors, args.heatmaps)
+    print(explain.describe(tokens, vectors, position))
+    # Matplotlib warns once for each missing glyph; one of a kind is enough.
+    for note in {w.category: w.message for w in caught}.values():
+        _say(f"note: {note}")
+
+
+def _check_picture_path(picture: Path, source: Path) -> None:
+    if picture.exists() and picture.samefile(source):
+        raise ValueError(f"{picture}: the heatmaps would overwrite the input")
+    if picture.suffix.lower() not in (".png", ".svg", ".pdf", ".jpg", ".jpeg"):
+        raise ValueError(f"{picture}: end the name in .png, .svg, .pdf or .jpg")
