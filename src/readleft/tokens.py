@@ -6,8 +6,8 @@ import io
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ MAX_TITLE_LINES = 100
 
 _TOKEN_NAMES = ("token", "tokens", "word", "words")
 _INDEX_NAME = re.compile(r"|index|level_\d+|unnamed: [\d.]+")
+_NUMBER = re.compile(r"[-+]?[.,]?\d+([.,]\d*)?(e[-+]?\d+)?")
 _QUOTE_HELP = 'put the token in quotes and double its own: " is written """"'
 
 
@@ -68,6 +69,7 @@ def read_tokens(
 
     Warns:
         UnicodeWarning: The file is not Unicode, so its encoding was assumed.
+        UserWarning: The last row looks like a spreadsheet's totals.
     """
     try:
         lines = io.StringIO(_read_text(Path(path), encoding), newline="")
@@ -79,6 +81,9 @@ def read_tokens(
         _refuse_thousands(table, "," if separator == ";" else ".")
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+    if _ends_in_totals(table.tokens, vectors):
+        note = "looks like a row of totals, but is read as a token"
+        warnings.warn(f"{path}: row {table.rows[-1]} {note}", stacklevel=2)
     return table.tokens, vectors
 
 
@@ -112,33 +117,31 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
     """Return the header's index among the lines, and its separator."""
     if not any(line.strip() for line in lines):
         raise ValueError("no rows: the file is empty")
-    declared = re.findall(r'(?i)^"?sep=([^\r\n"])', lines[0])
-    found = None
-    for index, line in enumerate(lines):
-        for separator in declared or ",;\t|":
-            names = [name for name in map(_name, line.split(separator)) if name]
-            others = [name for name in names if name not in _TOKEN_NAMES]
-            if not 0 < len(others) < len(names):
-                continue
-            if not any(
-                re.fullmatch(r"[-+]?[.,]?\d[-+\d.,e]*", n) for n in others
-            ):
-                # A title can mention tokens too; then the next line wins.
-                found = index, separator
-                break
-            # pandas names columns 0, 1, 2; other numbers make a row of data.
-            counted = [str(number) for number in range(len(others) + 1)]
-            if not found and others in (counted[:-1], counted[1:]):
-                return index, separator
-        else:
-            if found and re.search(r"\d", line):
-                break
-    if found is None:
+    separators = re.findall(r'(?i)^"?sep=([^\r\n"])', lines[0]) or ",;\t|"
+    widths: dict[tuple[int, str], int] = {}
+    for (index, line), separator in product(enumerate(lines), separators):
+        names = [name for name in map(_name, line.split(separator)) if name]
+        others = [name for name in names if name not in _TOKEN_NAMES]
+        numbers = sum(1 for name in others if _NUMBER.fullmatch(name))
+        # pandas names columns 0, 1, 2; other numbers make a row of data.
+        is_data = numbers >= max(len(names) - 1, 1) and not _counts(others)
+        if is_data and numbers > 1:
+            break
+        if not is_data and 0 < len(others) < len(names):
+            widths[index, separator] = len(names)
+    if not widths:
         raise ValueError(
             "no header; row 1 should name a token column and the features, "
             "like token,x,y"
         )
-    return found
+    # A title can mention tokens too, but it has fewer cells.
+    return max(widths, key=widths.__getitem__)
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    """Say whether the cells count up from 0 or from 1."""
+    counted = [str(number) for number in range(len(cells) + 1)]
+    return list(cells) in (counted[:-1], counted[1:])
 
 
 def _split(
@@ -213,10 +216,9 @@ def _collect(rows: Iterator[tuple[int, list[str]]], separator: str) -> _Table:
 
 def _refuse_row_numbers(table: _Table, leading: int) -> None:
     """Stop at a named column, left of the tokens, that counts the rows."""
-    counted = [str(number) for number in range(len(table.tokens) + 1)]
     cells = (row.split("\0", leading)[:leading] for row in table.numbers)
     for feature, values in enumerate(zip(*cells)):
-        if len(values) > 2 and list(values) in (counted[:-1], counted[1:]):
+        if len(values) > 2 and _counts(values):
             advice = "name the column index, or move it right of the tokens"
             problem = f"may be a row number or a feature; {advice}"
             raise table.refuse(0, feature, problem)
@@ -231,9 +233,11 @@ def _to_vectors(table: _Table) -> np.ndarray:
     wrong = np.argwhere(~(np.abs(vectors) <= MAX_VALUE))
     if wrong.size:
         token, feature = wrong[0]
-        if np.isnan(vectors[token, feature]):
-            raise table.refuse(token, feature, "is not a number")
         problem = f"is beyond {MAX_VALUE:g}, so scores could overflow"
+        if np.isnan(vectors[token, feature]):
+            problem = "is not a number"
+        if np.isnan(vectors[:, feature]).all():
+            problem += "; if this column is not a feature, delete it"
         raise table.refuse(token, feature, problem)
     return vectors
 
@@ -262,3 +266,8 @@ def _refuse_thousands(table: _Table, usual_mark: str) -> None:
             advice = f"remove the {mark!r}, or add a 0 if it starts decimals"
             problem = f"may be a decimal or thousands; {advice}"
             raise table.refuse(token, feature, problem)
+
+
+def _ends_in_totals(tokens: list[str], vectors: np.ndarray) -> bool:
+    named = re.search("total|sum|gesamt", tokens[-1].lower()) is not None
+    return named and np.allclose(vectors[:-1].sum(axis=0), vectors[-1])
