@@ -18,6 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser().parse_args(argv)
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     try:
         args.run(args)
         sys.stdout.flush()
@@ -53,6 +54,24 @@ def _parser() -> argparse.ArgumentParser:
         prog="readleft", description="A course on causal attention masks."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    serve = commands.add_parser("serve", help="read the course in a browser")
+    serve.set_defaults(run=_serve)
+    serve.add_argument("--port", type=int, default=8000)
+
+    build = commands.add_parser("build", help="write the course as HTML")
+    build.set_defaults(run=_build)
+    build.add_argument("--site-dir", metavar="DIR", type=Path, default="site")
+
+    accept = commands.add_parser(
+        "accept",
+        help="rewrite outputs and prose numbers to what the code gives",
+        description="Works on the mkdocs.yml in the current folder.",
+    )
+    accept.set_defaults(run=_accept)
+    accept.add_argument(
+        "--fresh", action="store_true", help="use no stored result"
+    )
 
     explain = commands.add_parser(
         "explain",
@@ -90,7 +109,42 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _serve(args: argparse.Namespace) -> None:
+    _mkdocs("serve", "--livereload", "--dev-addr", f"127.0.0.1:{args.port}")
+
+
+def _build(args: argparse.Namespace) -> None:
+    site = args.site_dir.resolve()
+    built = (site / "assets" / "course.css").exists() and (
+        site / "404.html"
+    ).exists()
+    if site.exists() and any(site.iterdir()) and not built:
+        raise ValueError(
+            f"{site} holds other files, and a build would delete them; "
+            "name a new or empty folder with --site-dir"
+        )
+    _mkdocs("build", "--site-dir", str(site))
+
+
+def _mkdocs(*arguments: str) -> None:
+    from readleft.course.source import config_file
+    from readleft.plugin import run_mkdocs
+
+    run_mkdocs([*arguments, "--config-file", str(config_file())])
+
+
+def _accept(args: argparse.Namespace) -> None:
+    from readleft.guard.accept import accept
+    from readleft.plugin import open_project
+
+    if not accept(*open_project(Path("mkdocs.yml")), fresh=args.fresh):
+        sys.exit(1)
+
+
 def _explain(args: argparse.Namespace) -> None:
+    # The products are small, and on a busy machine BLAS threads spend longer
+    # waiting for one another than working.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from readleft import explain
     from readleft.tokens import read_tokens
 
