@@ -1,0 +1,98 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from readleft import masks
+from readleft.attention import masked_attention
+
+
+def by_rule(rule, queries, keys):
+    rows = range(keys - queries, keys)
+    return [[rule(query, key) for key in range(keys)] for query in rows]
+
+
+@pytest.mark.parametrize(
+    "name", ["causal", "padding", "sliding_window", "prefix", "packed"]
+)
+def test_each_docstring_grid_is_what_the_shown_regions_return(name):
+    source = Path(masks.__file__).read_text()
+    names = {"np": np}
+    for region in "causal", name:
+        pattern = rf"\[start:{region}\]\n(.*)# --8<-- \[end:{region}\]"
+        exec(re.search(pattern, source, re.S)[1], names)
+    call, grid = re.search(
+        r"`([^`]+)` is:([\s01]+)", names[name].__doc__
+    ).groups()
+    mask = eval(call, names)
+    assert mask.dtype == bool
+    np.testing.assert_array_equal(mask, np.loadtxt(grid.splitlines()))
+
+
+@given(st.integers(0, 8), st.integers(0, 8), st.integers(1, 20))
+def test_masks_follow_their_rules_with_any_cache(queries, cached, n):
+    keys = queries + cached
+    size = n % (keys + 1)
+    assert masks.causal(queries, keys).tolist() == by_rule(
+        lambda query, key: key <= query, queries, keys
+    )
+    assert masks.sliding_window(queries, n, keys=keys).tolist() == by_rule(
+        lambda query, key: 0 <= query - key < n, queries, keys
+    )
+    assert masks.prefix(queries, size, keys=keys).tolist() == by_rule(
+        lambda query, key: key <= query or key < size, queries, keys
+    )
+
+
+def test_a_window_or_a_prefix_keeps_the_first_token_in_view():
+    both = masks.sliding_window(4, 2) | masks.prefix(4, 1) & (np.arange(4) < 1)
+    assert both[3].tolist() == [True, False, True, True]
+
+
+@pytest.mark.parametrize("heads", [1, 2, 3])
+def test_left_padded_rows_match_their_sentences_alone(heads):
+    x = np.random.default_rng(0).normal(size=(2, heads, 5, 4))
+    real = np.array([[0, 0, 1, 1, 1], [0, 1, 1, 1, 1]])
+    allowed = masks.causal(5) & masks.padding(real[:, None])
+    context, _ = masked_attention(x, x, x, allowed)
+    for row, filler in enumerate([2, 1]):
+        y = x[row, :, filler:]
+        alone, _ = masked_attention(y, y, y, np.tri(5 - filler, dtype=bool))
+        np.testing.assert_allclose(context[row, :, filler:], alone)
+        assert not context[row, :, :filler].any()
+
+
+def test_padding_gives_each_batch_row_one_row_of_keys():
+    real = np.array([[True, False], [True, True]])
+    assert masks.padding(real).tolist() == [[[True, False]], [[True, True]]]
+
+
+def test_each_batch_row_is_packed_on_its_own():
+    assert masks.packed(np.array([[0, 1], [7, 7]])).tolist() == [
+        [[1, 0], [0, 1]],
+        [[1, 0], [1, 1]],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mask", "args", "message"),
+    [
+        (masks.causal, [4, 2], "queries <= keys, got 4 and 2"),
+        (masks.causal, [-1], "got -1"),
+        (masks.sliding_window, [4, 0], "width.*got 0"),
+        (masks.sliding_window, [4, 1.5], "width.*got 1.5"),
+        (masks.prefix, [4, 5], "0 to 4, got 5"),
+        (masks.prefix, [4, -1], "0 to 4, got -1"),
+        (masks.padding, [[101, 7592, 0]], "a 1 for each token"),
+        (masks.padding, [[0, -np.inf]], "a 1 for each token"),
+        (masks.padding, [1], "a 1 for each token"),
+        (masks.packed, [3], "one integer for each token"),
+        (masks.packed, [[0.5, 1]], "one integer for each token"),
+    ],
+)
+def test_nonsense_is_refused(mask, args, message):
+    with pytest.raises(ValueError, match=message):
+        mask(*args)
