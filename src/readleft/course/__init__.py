@@ -1,0 +1,1 @@
+"""What the course adds to its guarded pages; `extras` ties it together."""

@@ -1,0 +1,87 @@
+"""A lesson as a Python script and as a Jupyter notebook."""
+
+import json
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import Any
+
+from readleft.guard.page import FRONT_MATTER, Page
+from readleft.guard.render import pictures_by_block
+from readleft.guard.result import Result, tidy
+
+_CUT = "\0cut\0"
+_BOX = re.compile(r'(?m)^ *(?:!!!|\?\?\?\+?|===) *(?:[\w -]+)?(?:"(.*)")? *$')
+_SITE_LINK = re.compile(r"\[([^\[\]]*)\]\((?!https?:)[^()]*\)")
+_SITE_ONLY = re.compile(r"(?ms)<!--.*?-->|\{[ :]*[.#][^{}]*\}|^</?div[^\n]*>$")
+
+
+def script(page: Page) -> str:
+    title = re.search(r"(?m)^# .*", page.text)
+    blocks = "\n\n\n".join(block.code for block in page.blocks)
+    return f"{title[0] if title else '#'}\n\n{blocks}\n"
+
+
+def notebook(page: Page, result: Result) -> str:
+    """The page's prose and blocks as cells, with their outputs in place."""
+    cells = [
+        {"id": f"cell-{index}", "metadata": {}, **cell}
+        for index, cell in enumerate(_cells(page, result))
+    ]
+    kernel = {
+        "name": "python3",
+        "display_name": "Python 3",
+        "language": "python",
+    }
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    # Plain JSON: importing nbformat would double the time of a warm build.
+    book = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata}
+    return json.dumps(book | {"cells": cells}, indent=1) + "\n"
+
+
+def _cells(page: Page, result: Result) -> Iterator[dict[str, Any]]:
+    pictures = pictures_by_block(page, result)
+    for index, prose in enumerate(_prose_between_blocks(page)):
+        if prose:
+            yield {"cell_type": "markdown", "source": prose}
+        if index == len(page.blocks):
+            break
+        block, outputs = page.blocks[index], []
+        if block.output:
+            text = tidy("\n".join(block.output.body)) + "\n"
+            outputs.append(
+                {"output_type": "stream", "name": "stdout", "text": text}
+            )
+        yield {
+            "cell_type": "code",
+            "source": block.code,
+            "execution_count": index + 1,
+            "outputs": outputs + [_display(one) for one in pictures[index]],
+        }
+
+
+def _display(picture: dict[str, Any]) -> dict[str, Any]:
+    size = {name: picture[name] for name in ("width", "height")}
+    return {
+        "output_type": "display_data",
+        "data": {"image/svg+xml": picture["svg"], "text/plain": picture["alt"]},
+        "metadata": {"image/svg+xml": size},
+    }
+
+
+def _prose_between_blocks(page: Page) -> list[str]:
+    """The text before, between and after the blocks, as plain Markdown."""
+    starts = {block.fence.start for block in page.blocks}
+    edits = page.unshown + [
+        (*page.span(f.start, f.stop), _CUT * (f.start in starts))
+        for f in page.fences
+        if f.start in starts or f.language in ("output", "exercise")
+    ]
+    text = FRONT_MATTER.sub("", page.edited(edits))
+    text = re.sub(r"(?ms)^## Exercises?$.*?(?=^## |\Z)", "", text)
+    text = _SITE_ONLY.sub("", _SITE_LINK.sub(r"\1", text))
+    text = _BOX.sub(lambda box: f"**{box[1]}**" if box[1] else "", text)
+    return [
+        "\n\n".join(dedent(p) for p in re.split(r"\n\s*\n", part)).strip()
+        for part in text.split(_CUT)
+    ]

@@ -1,0 +1,33 @@
+"""Name and fingerprint the files that a result depends on."""
+
+from hashlib import sha256
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def digest(content: bytes) -> str:
+    """A fingerprint that a text file's line endings do not change."""
+    if b"\0" not in content:
+        content = content.replace(b"\r\n", b"\n")
+    return sha256(content).hexdigest()[:24]
+
+
+def digest_file(path: Path) -> str:
+    return digest(path.read_bytes()) if path.is_file() else "absent"
+
+
+def label(path: Path, root: Path) -> str:
+    """A name that is the same in any checkout and in an installed package."""
+    # Either folder may hold the other; the deeper one names the file.
+    for folder in sorted([PACKAGE, root], reverse=True):
+        if path.is_relative_to(folder):
+            prefix = "" if folder == root else "readleft:"
+            return prefix + path.relative_to(folder).as_posix()
+    return str(path)
+
+
+def locate(name: str, root: Path) -> Path:
+    if name.startswith("readleft:"):
+        return PACKAGE / name.removeprefix("readleft:")
+    return root / name
