@@ -42,7 +42,7 @@ def heatmaps(
             part.colorbar(image, shrink=0.7)
             continue
         for (row, key), value in np.ma.ndenumerate(grid):
-            ink = "#101010" if value > (low + high) / 2 else "#fefefe"
+            ink = "#101010" if image.norm(value) > 0.53 else "#fefefe"
             ax.text(key, row, f"{value:.2f}", c=ink, ha="center", va="center")
     if path:
         figure.savefig(path, dpi=150)

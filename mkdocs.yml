@@ -1,0 +1,71 @@
+site_name: Read Left
+site_description: >-
+  Learn causal attention masks from code that runs. Every grid, heatmap and
+  number comes from the code shown.
+site_url: !ENV [SITE_URL, ""]
+
+nav:
+  - Home: index.md
+  - Set up: setup.md
+  - 1. Attention in brief: core/attention.md
+  - 2. The leak: core/leak.md
+  - 3. The mask: core/mask.md
+  - 4. The proof: core/proof.md
+  - 5. Training and generation: core/training.md
+  - 6. The same in PyTorch: core/pytorch.md
+  - 7. Where masks are used: core/uses.md
+  - 8. Seven mistakes: core/mistakes.md
+  - 9. Recap: core/recap.md
+  - The notebook: core/notebook.md
+  - About this site:
+      - Add a lesson: about/authoring.md
+      - The guard: about/guard.md
+
+theme:
+  name: material
+  font: false
+  favicon: assets/logo.svg
+  logo: assets/logo.svg
+  features:
+    - content.code.copy
+    - content.tabs.link
+    - navigation.footer
+    - search.highlight
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      accent: custom
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      accent: custom
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+
+extra:
+  generator: false
+extra_css:
+  - assets/course.css
+
+plugins:
+  - search
+  - readleft:
+      cache: !ENV [READLEFT_CACHE, .cache/readleft]
+  - readleft-course
+
+markdown_extensions:
+  - abbr
+  - admonition
+  - attr_list
+  - def_list
+  - md_in_html
+  - pymdownx.arithmatex: {generic: true}
+  - pymdownx.details
+  - pymdownx.tabbed: {alternate_style: true}
+  - toc: {permalink: true, toc_depth: 2}
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
