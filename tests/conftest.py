@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["support.course", "support.chromium"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None
 )

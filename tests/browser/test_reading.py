@@ -1,0 +1,81 @@
+"""The built site, as a reader meets it."""
+
+import pytest
+from playwright.sync_api import expect
+from support.course import PAGES, documented
+
+pytestmark = pytest.mark.browser
+PHONE = {"width": 375, "height": 700}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_complete_on_a_phone_without_javascript(name, visit):
+    page = visit(name, viewport=PHONE, java_script_enabled=False)
+    code = page.locator(".language-python code").all_text_contents()
+    assert [text.strip() for text in code] == [
+        block.code.strip() for block in PAGES[name].blocks
+    ]
+    outputs = page.locator(".readleft-output").all_text_contents()
+    assert [text.rstrip() for text in outputs] == [
+        text for text in documented(name) if text
+    ]
+    pictures = page.locator(".readleft-pictures img").all()
+    assert len(pictures) == sum(len(b.alts) for b in PAGES[name].blocks)
+    for picture in pictures:
+        assert picture.is_visible()
+        assert picture.evaluate("image => image.naturalWidth") > 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_first_screen_shows_both_heatmaps_and_the_number(visit):
+    page = visit("index", viewport={"width": 1280, "height": 720})
+    left, right = page.locator(".hero .readleft-pictures img").all()
+    for element in (left, right, page.locator(".hero").get_by_text("49.3%")):
+        expect(element).to_be_in_viewport(ratio=1)
+    assert left.bounding_box()["y"] == right.bounding_box()["y"]
+
+
+@pytest.mark.parametrize("name", ["core/proof", "core/notebook"])
+def test_the_copy_button_copies_the_code_alone(name, visit):
+    page = visit(name, permissions=["clipboard-read", "clipboard-write"])
+    block = page.locator(".language-python").nth(2)
+    block.get_by_title("Copy to clipboard").click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.strip() == PAGES[name].blocks[2].code
+
+
+def test_search_finds_a_lesson(visit):
+    page = visit("index")
+    page.get_by_placeholder("Search").press_sequentially("teacher forcing")
+    links = page.locator(".md-search-result__link[href*='core/training']")
+    expect(links.first).to_be_visible(timeout=20_000)
+
+
+def test_the_pictures_follow_the_theme_switch(visit):
+    page = visit("core/leak", color_scheme="light")
+    picture = page.locator(".readleft-pictures img").first
+    light = picture.screenshot()
+    page.get_by_title("Switch to dark").click()
+    expect(picture).to_have_css("color-scheme", "dark")
+    assert picture.screenshot() != light
+
+
+def test_mathematics_is_in_the_html(visit):
+    page = visit("core/attention", java_script_enabled=False)
+    expect(page.locator("math[display=block] msqrt")).to_be_visible()
+    assert "\\frac" not in page.inner_text("article")
+
+
+def test_a_lesson_offers_itself_and_its_data(visit):
+    page = visit("core/mask")
+    names = []
+    for link in page.locator(".readleft-downloads a").all():
+        with page.expect_download() as started:
+            link.click()
+        assert started.value.path().stat().st_size > 100
+        names.append(started.value.suggested_filename)
+    assert names == [
+        "lesson_mask.py",
+        "lesson_mask.ipynb",
+        "greenhouse_token_vectors.csv",
+    ]
