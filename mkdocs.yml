@@ -17,6 +17,25 @@ nav:
   - 8. Seven mistakes: core/mistakes.md
   - 9. Recap: core/recap.md
   - The notebook: core/notebook.md
+  - Take it home:
+      - Test your own model: tools/check.md
+      - Your own sentence: tools/own-data.md
+  - Masks in real models:
+      - Train a model that cheats: real/cheat.md
+      - Batches and heads: real/heads.md
+      - Padding: real/padding.md
+      - Generating with a cache: real/cache.md
+      - Windows, prefixes and packing: real/windows.md
+      - Minus infinity in 16 bits: real/precision.md
+      - Skip the triangle: real/tiled.md
+      - Leaks outside attention: real/outside.md
+      - Real models: real/models.md
+  - Reference:
+      - Troubleshooting: reference/troubleshooting.md
+      - Mask conventions by library: reference/conventions.md
+      - Cheat sheet: reference/cheat-sheet.md
+      - Glossary: reference/glossary.md
+      - API: reference/api.md
   - About this site:
       - Add a lesson: about/authoring.md
       - The guard: about/guard.md
@@ -53,6 +72,13 @@ plugins:
   - readleft:
       cache: !ENV [READLEFT_CACHE, .cache/readleft]
   - readleft-course
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_source: false
 
 markdown_extensions:
   - abbr
