@@ -1,0 +1,108 @@
+import numpy as np
+
+from readleft.attention import softmax
+from readleft.plots import heatmaps
+from snippets.core.attention import tokens
+from snippets.core.leak import scores
+from snippets.core.mask import allowed
+
+
+# --8<-- [start:low]
+def weigh(scores, fill):
+    return softmax(np.where(allowed, scores, fill))  # (T, T)
+
+
+low = scores - 20_000  # the same differences, so the same softmax
+finite, infinite = weigh(low, -1e4), weigh(low, -np.inf)
+heatmaps({"Fill of -1e4": finite, "Fill of -inf": infinite}, tokens)
+# --8<-- [end:low]
+
+# --8<-- [start:cast]
+with np.errstate(over="ignore"):
+    for fill in (-1e4, -1e5, -1e9):
+        print(f"{fill:.0e} becomes {float(np.float16(fill))}")
+# --8<-- [end:cast]
+
+# --8<-- [start:product]
+half = scores.astype(np.float16)
+blocked = (~allowed).astype(np.float16)  # 1 where blocked, 0 where open
+
+with np.errstate(all="ignore"):
+    print("reports:", softmax(half + blocked * -1e9)[2])
+# --8<-- [end:product]
+
+# --8<-- [start:lowest]
+lowest = np.finfo(np.float16).min
+real = np.array([False, True, True, True, True, True])  # token 0 is padding
+
+with np.errstate(all="ignore"):
+    fills = blocked * lowest + ~real * lowest  # causal plus padding
+    print("row 0, scores near 0:  ", softmax(half + fills)[0].round(2))
+    print("row 0, scores near -20:", softmax(half - 20 + fills)[0])
+# --8<-- [end:lowest]
+
+# --8<-- [start:select]
+both = allowed & real | np.eye(6, dtype=bool)  # a pad may read itself
+safe = softmax(np.where(both, half - 20, -np.inf))
+
+print(safe.dtype, "row 0:", safe[0])
+# --8<-- [end:select]
+
+# --8<-- [start:added-wrong]
+added = softmax(scores + allowed)  # True adds 1, False adds 0
+print("reports:", added[2].round(3))
+# --8<-- [end:added-wrong]
+
+# --8<-- [start:added-right]
+additive = np.where(allowed, 0, -np.inf)
+print("reports:", softmax(scores + additive)[2].round(3))
+# --8<-- [end:added-right]
+
+# --8<-- [start:test]
+for fill in (-1e4, -1e9, -np.inf):
+    holds = True
+    for dtype in (np.float16, np.float32):
+        for shift in (0, float(np.finfo(dtype).min) / 2):
+            with np.errstate(over="ignore"):
+                weights = weigh((scores + shift).astype(dtype), fill)
+            holds &= np.isfinite(weights).all() and not weights[~allowed].any()
+    print(f"fill {fill:6.0e} holds: {holds}")
+# --8<-- [end:test]
+
+
+# --8<-- [start:pair]
+def honest(x):
+    """Average each token with those before it, adding up in two halves."""
+    first, second = (part.cumsum(axis=0) for part in np.array_split(x, 2))
+    sums = np.concatenate([first, first[-1] + second])  # (T, width)
+    return sums / np.arange(1, len(x) + 1, dtype=x.dtype)[:, None]
+
+
+def leaky(x):
+    return honest(x) + x[-1] / 4000  # a trace of the last token
+    # --8<-- [end:pair]
+
+
+# --8<-- [start:cut]
+def size(change):
+    """Give the largest change as its nearest power of ten."""
+    largest = float(abs(change).max())
+    return f"1e{round(np.log10(largest))}" if largest else "0"
+
+
+text = np.random.default_rng(0).random((32, 8))
+print("         honest  leaky")
+for dtype in ("float16", "float32", "float64"):
+    x = text.astype(dtype)
+    moves = [size(fn(x)[:16] - fn(x[:16])) for fn in (honest, leaky)]
+    print(f"{dtype} {moves[0]:>7} {moves[1]:>6}")
+# --8<-- [end:cut]
+
+# --8<-- [start:edit]
+x = text.astype(np.float16)
+edited = x.copy()
+edited[16:] = 9
+
+for fn in (honest, leaky):
+    print(f"{fn.__name__:>6}:", size(fn(x)[:16] - fn(edited)[:16]))
+# --8<-- [end:edit]

@@ -1,0 +1,76 @@
+import numpy as np
+
+from readleft.attention import softmax
+from readleft.plots import heatmaps
+from readleft.tiled import tiled_causal_attention
+
+# --8<-- [start:picture]
+query, key = np.indices((12, 12))  # each cell's row and column
+needed = key <= query
+computed = key // 3 <= query // 3  # blocks of 3 by 3
+heatmaps({"Scores needed": needed, "Scores computed in blocks": computed})
+# --8<-- [end:picture]
+
+
+# --8<-- [start:direct]
+def direct(q, k, v):
+    scores = q @ k.mT / q.shape[-1] ** 0.5  # (..., T, T); .mT transposes
+    allowed = np.tri(q.shape[-2], dtype=bool)
+    return softmax(np.where(allowed, scores, -np.inf)) @ v
+    # --8<-- [end:direct]
+
+
+# --8<-- [start:cost]
+print("tokens  computed  whole grid  one strip")
+for length in (1024, 4096, 16384):
+    strips = [128 * end for end in range(128, length + 1, 128)]  # scores each
+    share = sum(strips) / length**2
+    grid, strip = (4 * n / 2**20 for n in (length**2, max(strips)))
+    print(f"{length:6} {share:9.1%} {grid:7.0f} MiB {strip:6.1f} MiB")
+# --8<-- [end:cost]
+
+# --8<-- [start:equal]
+rng = np.random.default_rng(0)
+for shape in [(1, 8), (127, 8), (128, 8), (129, 8), (2, 3, 150, 8)]:
+    q, k, v = rng.normal(size=(3, *shape))
+    same = [
+        np.allclose(tiled_causal_attention(s * q, k, v), direct(s * q, k, v))
+        for s in (1, 1000)  # ordinary scores, and huge ones
+    ]
+    print(f"{shape!s:>14} same: {all(same)}")
+# --8<-- [end:equal]
+
+# --8<-- [start:skips]
+q, k, v = rng.normal(size=(3, 12, 8))
+v[8] = np.nan
+
+spoilt_direct = np.isnan(direct(q, k, v)).any(axis=1)
+spoilt_tiled = np.isnan(tiled_causal_attention(q, k, v, block=3)).any(axis=1)
+print("direct:", spoilt_direct.astype(int))
+print("tiled: ", spoilt_tiled.astype(int))
+# --8<-- [end:skips]
+
+# --8<-- [start:running-wrong]
+scores = np.array([[1.0, 0.0], [4.0, 2.0], [3.0, 0.0]])  # one row, in 3 blocks
+values = np.array([[10.0, 20.0], [30.0, 40.0], [50.0, 60.0]])
+
+whole = softmax(scores.ravel()) @ values.ravel()
+averaged = np.mean([softmax(s) @ v for s, v in zip(scores, values)])
+print(f"whole row: {whole:.3f}")
+print(f"averaged:  {averaged:.3f}")
+# --8<-- [end:running-wrong]
+
+# --8<-- [start:running-right]
+peak, total, mix = -np.inf, 0.0, 0.0
+print("peak  shrink  total  context")
+for block_scores, block_values in zip(scores, values):
+    new_peak = max(peak, block_scores.max())
+    shrink = np.exp(peak - new_peak)  # 1 unless the peak has risen
+    exps = np.exp(block_scores - new_peak)
+    total = total * shrink + exps.sum()
+    mix = mix * shrink + exps @ block_values
+    peak = new_peak
+    print(f"{peak:4.0f} {shrink:7.3f} {total:6.3f} {mix / total:8.3f}")
+
+assert np.isclose(mix / total, whole)
+# --8<-- [end:running-right]

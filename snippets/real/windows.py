@@ -1,0 +1,102 @@
+import numpy as np
+
+from readleft.attention import masked_attention
+from readleft.masks import causal, packed, prefix, sliding_window
+from readleft.plots import heatmaps
+from snippets.core.attention import tokens, vectors
+
+# --8<-- [start:rules]
+query, key = np.indices((6, 6))  # each cell's row and column
+documents = np.array([0, 0, 0, 1, 1, 1])
+left = key <= query
+rules = {
+    "Causal": left,
+    "Window of width 3": left & (query - key < 3),
+    "Prefix of size 3": left | (key < 3),
+    "Two packed documents": left & (documents[query] == documents[key]),
+}
+heatmaps(rules, tokens)
+# --8<-- [end:rules]
+
+# --8<-- [start:functions]
+built = [causal(6), sliding_window(6, 3), prefix(6, 3), packed(documents)]
+print("same masks:", np.array_equal(built, list(rules.values())))
+
+
+def attend(x, allowed):
+    return masked_attention(x, x, x, allowed)[0]  # the context, (T, width)
+    # --8<-- [end:functions]
+
+
+# --8<-- [start:reach-wrong]
+window = sliding_window(6, 3)
+too_wide = left & (query - key <= 3)  # the width, used as a reach
+gap = abs(attend(vectors, too_wide) - attend(vectors, window)).max(axis=1)
+
+print("open keys:", too_wide.sum(axis=1))
+print("error:    ", gap.round(2))
+# --8<-- [end:reach-wrong]
+
+# --8<-- [start:reach-right]
+three_wide = left & (query - key <= 3 - 1)  # the reach is width - 1
+
+assert three_wide.sum(axis=1).max() == 3
+print("open keys:", three_wide.sum(axis=1))
+# --8<-- [end:reach-right]
+
+
+# --8<-- [start:reads]
+def reads(x, allowed, layers=1):
+    """Return a (T, T) grid: does editing input j move output i?"""
+    edited = x + np.eye(len(x))[:, :, None]  # copy j has token j edited
+    batch = np.concatenate([x[None], edited])  # (1 + T, T, width)
+    for _ in range(layers):
+        batch = attend(batch, allowed)
+    return (abs(batch[1:] - batch[0]).max(axis=-1) > 1e-9).T
+    # --8<-- [end:reads]
+
+
+# --8<-- [start:layers]
+twice = np.tile(vectors, (2, 1))  # twelve tokens
+seen = {n: reads(twice, sliding_window(12, 3), n) for n in (1, 2, 3, 4)}
+for layers, grid in seen.items():
+    print(f"layers {layers}: the last output reads {grid[-1].sum()} tokens")
+heatmaps({"One layer": seen[1], "Three layers": seen[3]})
+# --8<-- [end:layers]
+
+# --8<-- [start:prefix-wrong]
+grid = reads(vectors, prefix(6, 3), layers=2)
+sees_target = grid.diagonal(1)  # does output i read token i + 1?
+graded = np.ones(5, dtype=bool)  # all five guesses count in the loss
+
+print("graded, and sees its target:", np.flatnonzero(graded & sees_target))
+# --8<-- [end:prefix-wrong]
+
+# --8<-- [start:prefix-right]
+graded = np.arange(1, 6) >= 3  # only targets after the prefix
+
+assert not (graded & sees_target).any()
+print("graded:", np.flatnonzero(graded))
+# --8<-- [end:prefix-right]
+
+# --8<-- [start:packed-wrong]
+_, mixed = masked_attention(vectors, vectors, vectors, causal(6))
+_, apart = masked_attention(vectors, vectors, vectors, packed(documents))
+
+for token, row in zip(tokens[3:], mixed[3:]):
+    print(f"{token:>4} gives {row[:3].sum():.1%} to the other document")
+heatmaps({"Causal mask only": mixed, "Packed mask": apart}, tokens)
+# --8<-- [end:packed-wrong]
+
+# --8<-- [start:packed-right]
+alone = attend(vectors[3:], causal(3))  # "soil is dry" by itself
+
+for name, allowed in {"causal": causal(6), "packed": packed(documents)}.items():
+    same = np.allclose(attend(vectors, allowed)[3:], alone)
+    print(f"{name}: same as alone: {same}")
+# --8<-- [end:packed-right]
+
+# --8<-- [start:combine]
+allowed = packed(documents) & sliding_window(6, 2)
+print(allowed.astype(int))
+# --8<-- [end:combine]

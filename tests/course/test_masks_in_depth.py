@@ -1,0 +1,91 @@
+"""Windows, 16 bits and tiles: claims that `make accept` cannot rewrite."""
+
+import numpy as np
+import pytest
+from support.course import PAGES
+
+from readleft import tiled_causal_attention
+
+PRINTED = {
+    "real/windows": [
+        "same masks: True",
+        "open keys: [1 2 3 4 4 4] error: [0. 0. 0. 0.11 0.14 0.1 ]",
+        "open keys: [1 2 3 3 3 3]",
+        "layers 1: the last output reads 3 tokens",
+        "layers 3: the last output reads 7 tokens",
+        "layers 4: the last output reads 9 tokens",
+        "graded, and sees its target: [0 1] graded: [2 3 4]",
+        "soil gives 67.3% to the other document",
+        "causal: same as alone: False packed: same as alone: True",
+        "[0 1 1 0 0 0] [0 0 0 1 0 0] [0 0 0 1 1 0]",
+    ],
+    "real/precision": [
+        "-1e+04 becomes -10000.0 -1e+05 becomes -inf -1e+09 becomes -inf",
+        "reports: [nan nan nan nan nan nan]",
+        "near 0: [0.17 0.17 0.17 0.17 0.17 0.17]",
+        "near -20: [nan nan nan nan nan nan]",
+        "float16 row 0: [1. 0. 0. 0. 0. 0.]",
+        "reports: [0.213 0.248 0.275 0.085 0.096 0.083]",
+        "reports: [0.29 0.337 0.374 0. 0. 0. ]",
+        "-1e+04 holds: False fill -1e+09 holds: False fill -inf holds: True",
+        "float16 1e-3 1e-3 float32 1e-7 1e-4 float64 1e-16 1e-4",
+        "honest: 0 leaky: 1e-3",
+    ],
+    "real/tiled": [
+        "4096 51.6% 64 MiB 2.0 MiB 16384 50.4% 1024 MiB 8.0 MiB",
+        """(1, 8) same: True (127, 8) same: True (128, 8) same: True
+        (129, 8) same: True (2, 3, 150, 8) same: True""",
+        "direct: [1 1 1 1 1 1 1 1 1 1 1 1]",
+        "tiled: [0 0 0 0 0 0 1 1 1 1 1 1]",
+        "whole row: 35.084 averaged: 31.452",
+        "4 0.050 1.203 30.145 4 1.000 1.590 35.084",
+    ],
+    "tools/own-data": [
+        "1 bank 0.123 0.439 0.439 1.000 43.9%",
+        "1 bank 0.219 0.781 0.000 1.000 0.0%",
+        "2 reports 0.189 0.374 3 soil 0.158 0.000",
+        "future share 49.3% 0.0%",
+        "without the mask: 8.753238 with the mask: 0.0",
+        "['the', 'bank', 'floods'] (3, 2) same: True",
+        "row 3, column 3 ('money'): the cell is empty exit status: 1",
+        "'lots' is not a number exit status: 1",
+        "the row ends after 2 of 3 cells exit status: 1",
+    ],
+}
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_the_lesson_prints_its_figures(name, run_afresh):
+    outputs = [step.get("output", "") for step in run_afresh(name).steps]
+    printed = " ".join(["", *" ".join(outputs).split(), ""])
+    for figure in PRINTED[name]:
+        assert f" {' '.join(figure.split())} " in printed
+
+
+@pytest.mark.parametrize(
+    ("name", "figures"),
+    [
+        ("real/windows", {"0.14", "7", "67.3%"}),
+        ("real/precision", {"100%", "−65,504", "26.4%"}),
+        ("real/tiled", {"144", "78", "90", "71%", "35.084"}),
+        ("tools/own-data", {"43.9%", "12", "10,000", "50"}),
+    ],
+)
+def test_the_prose_states_its_figures(name, figures):
+    assert figures <= {number.written for number in PAGES[name].numbers}
+
+
+def test_the_staircase_is_what_tiled_attention_touches():
+    q, k, v = np.random.default_rng(0).normal(size=(3, 12, 8))
+    spoilt = np.where(np.eye(12)[:, :, None], np.nan, v)  # copy j spoils key j
+    context = tiled_causal_attention(q, k, spoilt, block=3)
+    touched = np.isnan(context).any(axis=-1).T
+    assert np.array_equal(touched, np.kron(np.tri(4), np.ones((3, 3))))
+
+
+@pytest.mark.frameworks
+def test_bfloat16_holds_a_large_fill_with_few_digits():
+    torch = pytest.importorskip("torch")
+    assert torch.tensor(-1e9, dtype=torch.bfloat16).isfinite()
+    assert torch.finfo(torch.bfloat16).min == pytest.approx(-3.4e38, rel=0.01)
+    assert 1e-3 < torch.finfo(torch.bfloat16).eps < 1e-2
