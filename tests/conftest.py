@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.course", "support.chromium"]
+pytest_plugins = ["support.course", "support.chromium", "support.project"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None

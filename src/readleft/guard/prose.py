@@ -101,7 +101,7 @@ def restate(written: str, value: str) -> str:
     places = len(parts["digits"].partition(".")[2])
     plus = "+" if sign == "+" else ""
     group = "," if "," in written else ""
-    style = "e" if parts["exponent"] else "f"
+    style = "e" if parts["exponent"] and actual else "f"
     text = format(actual, f"{plus}z{group}.{places}{style}")
     return (text.replace("-", "−") if "−" in written else text) + percent
 

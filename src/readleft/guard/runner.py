@@ -82,10 +82,11 @@ class Runner:
         return self.results[page.name]
 
     def close(self) -> None:
-        if self.server:
-            self.server.terminate()
-            self.reader.join()
-            self.server.communicate()
+        if self.server and self.server.stdin:
+            with self.server, suppress(BrokenPipeError):
+                self.server.terminate()  # ends a batch
+                self.server.stdin.close()  # ends the wait for another
+                self.reader.join()
         if self.scratch:
             self.scratch.cleanup()
         self.server, self.scratch, self.pending = None, None, {}
@@ -174,7 +175,8 @@ class Runner:
             )
             self.results[page.name] = result
             if not result.failed:
-                self.store.save(page, result, committed=False)
+                with suppress(OSError):  # a read-only cache only costs time
+                    self.store.save(page, result, committed=False)
 
 
 def _cores() -> int:

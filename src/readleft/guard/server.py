@@ -24,6 +24,8 @@ _START: Any = multiprocessing.get_context(
     "fork" if sys.platform == "linux" else "spawn"
 )
 _MAX_STDERR = 50_000_000
+# Signals are noted, not raised: an exception in a finaliser would be lost.
+_stop_signals: list[int] = []
 
 
 class Job:
@@ -63,7 +65,7 @@ class Job:
 def run_batch(folders: list[str], at_once: int) -> None:
     running: list[Job] = []
     try:
-        while folders or running:
+        while (folders or running) and not _stop_signals:
             while folders and len(running) < at_once:
                 running.append(Job(Path(folders.pop(0))))
             wait([job.process.sentinel for job in running], timeout=0.05)
@@ -89,8 +91,9 @@ def preload(libraries: list[str]) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with suppress(KeyboardInterrupt, BrokenPipeError, SystemExit):
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: _stop_signals.append(number))
+    with suppress(BrokenPipeError):
         for line in sys.stdin:
             batch = json.loads(line)
             if _START.get_start_method() == "fork":

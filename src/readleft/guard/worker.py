@@ -65,6 +65,7 @@ def _isolate(folder: Path) -> None:
     for number, path in enumerate((os.devnull, "../stdout", "../stderr")):
         os.dup2(os.open(path, flags), number)
     sys.stdin, sys.argv = NoInput(), ["page.py"]
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     crash = os.open("../crash", flags)
     faulthandler.enable(crash, all_threads=False)
     if sys.platform != "win32":

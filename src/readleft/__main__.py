@@ -1,0 +1,3 @@
+from readleft.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,109 @@
+"""`readleft accept` rewrites results and nothing else."""
+
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from support.project import PAGE, lesson
+
+from readleft.guard.project import write_whole
+
+INDEX = "docs/index.md"
+ODD = PAGE.replace("# Sums\n", "# Sums  \n\t\n<!-- é 3 -->\n").rstrip()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        PAGE,
+        ODD,
+        "\ufeff" + ODD.replace("\n", "\r\n"),
+        PAGE.replace("\n", "\r\n", 2),
+    ],
+)
+def test_only_the_results_change_and_the_change_is_shown(saved, sample):
+    sample.write(INDEX, saved)
+    sample.write("data/values.csv", "1,3")
+    said = sample.accept()
+    assert sample.read(INDEX) == saved.replace("total 3", "total 4").replace(
+        "33.3%", "25.0%"
+    )
+    assert "-total 3\n+total 4" in said
+    assert "+The first is 25.0%" in said
+    assert "Rewrote 0" in sample.accept()
+    sample.build()
+
+
+def test_an_output_fence_is_added_and_removed(sample):
+    sample.write(INDEX, lesson("print('a')", prose="End."))
+    sample.accept()
+    assert sample.read(INDEX) == lesson("print('a')", "a", "End.")
+    sample.edit(INDEX, "print", "len")
+    sample.accept()
+    assert sample.read(INDEX) == lesson("len('a')", prose="End.")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        lesson("1 / 0"),
+        lesson("import os; os._exit(0)"),
+        lesson('--8<-- "gone.py"'),
+        "It is 1<!--= float('nan') -->.",
+    ],
+)
+def test_nothing_is_taken_from_a_page_that_failed(rest, sample):
+    broken = lesson("print(1)", "2") + rest
+    sample.write("docs/broken.md", broken)
+    sample.edit(INDEX, "total 3", "total 5")
+    assert "not accepted" in sample.accept(ok=False)
+    assert sample.read("docs/broken.md") == broken
+    assert sample.read(INDEX) == PAGE
+
+
+def test_a_page_edited_during_the_run_keeps_the_edit(sample):
+    path = str(sample.root / INDEX)
+    page = lesson(f"print(open({path!r}, 'a').write('Mine.'))")
+    sample.write(INDEX, page)
+    assert "edited while it ran" in sample.accept(ok=False)
+    assert sample.read(INDEX) == page + "Mine."
+
+
+def test_an_interrupted_run_changes_nothing_and_leaves_no_process(sample):
+    beat = sample.root / "beat"
+    code = (
+        f"import time\nwhile True: open({str(beat)!r}, 'w'); time.sleep(0.01)"
+    )
+    sample.write("docs/slow.md", lesson(code))
+    sample.edit(INDEX, "total 3", "total 5")
+    process = sample.start("-m", "readleft", "accept")
+    while not beat.exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(signal.SIGINT)
+    assert "Traceback" not in process.communicate(timeout=30)[0]
+    assert sample.read(INDEX) == PAGE.replace("total 3", "total 5")
+    beat.unlink()
+    time.sleep(0.2)
+    assert not beat.exists()
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def half(path, content):
+        path.write_text("ne")
+        raise KeyboardInterrupt
+
+    page = tmp_path / "page.md"
+    page.write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", half)
+    with pytest.raises(KeyboardInterrupt):
+        write_whole(page, "new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_outside_a_guarded_project_accept_says_what_is_missing(sample):
+    sample.write("mkdocs.yml", "site_name: S")
+    assert "add `readleft` to `plugins`" in sample.accept(ok=False)
+    (sample.root / "mkdocs.yml").unlink()
+    assert "mkdocs.yml' does not exist" in sample.accept(ok=False)

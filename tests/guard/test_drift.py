@@ -1,0 +1,173 @@
+"""Each kind of drift fails a plain build, and the message finds the place."""
+
+import shutil
+
+import pytest
+from support.project import lesson
+
+PAGE, SNIPPET = "docs/index.md", "snippets/index.py"
+PRINT = 'print("total", total)'
+CODE = "snippets/index.py:3-7"
+AT_PRINT = ["docs/index.md:3", "snippets/index.py:7"]
+DIFFERS = ["docs/index.md:7", CODE, "-total 3", "+total 4"]
+DRIFTS = {
+    "output differs": (
+        PAGE,
+        "total 3",
+        "total 5",
+        [":7", CODE, "-total 5", "+total 3"],
+    ),
+    "output missing": (
+        PAGE,
+        "```output\ntotal 3\n```",
+        "",
+        [":3", "missing", "+total 3"],
+    ),
+    "output not printed": (
+        SNIPPET,
+        PRINT,
+        "pass",
+        [":7", "no longer", "-total 3"],
+    ),
+    "number differs": (
+        PAGE,
+        "33.3%",
+        "33.4%",
+        [":11", CODE, "expected: 33.4%", "actual:   33.3%"],
+    ),
+    "decimal unsourced": (
+        PAGE,
+        "the total",
+        "3.0",
+        [":11", "3.0 has no source"],
+    ),
+    "percentage unsourced": (PAGE, "the total", "100%", ["100% has no source"]),
+    "expression fails": (PAGE, "/ total", "/ totl", [":11", "NameError"]),
+    "csv": ("data/values.csv", "2", "3", [*DIFFERS, "actual:   25.0%"]),
+    "region": (SNIPPET, "add(values)", "add(values) + 1", DIFFERS),
+    "module": ("snippets/helper.py", "+ 0", "+ 1", DIFFERS),
+    "raises": (SNIPPET, PRINT, "1 / 0", [*AT_PRINT, "ZeroDivisionError"]),
+    "syntax": (SNIPPET, PRINT, "1 +* 2", [*AT_PRINT, "SyntaxError"]),
+    "exits": (
+        SNIPPET,
+        PRINT,
+        f"{PRINT}; import sys; sys.exit(0)",
+        [*AT_PRINT, "sys.exit(0)"],
+    ),
+    "exits hard": (
+        SNIPPET,
+        PRINT,
+        f"{PRINT}; import os; os._exit(0)",
+        [":3", CODE, "ends its own"],
+    ),
+    "killed": (
+        SNIPPET,
+        PRINT,
+        "import os; os.kill(os.getpid(), 9)",
+        [":3", CODE, "ends its own"],
+    ),
+    "input": (SNIPPET, PRINT, "input()", [*AT_PRINT, "waits for input"]),
+    "stdin": (
+        SNIPPET,
+        PRINT,
+        f"{PRINT}; import sys; sys.stdin.read()",
+        ["waits for input"],
+    ),
+    "floods": (
+        SNIPPET,
+        PRINT,
+        "while True: print('x' * 99)",
+        [*AT_PRINT, "100,000 bytes"],
+    ),
+    "prints too much": (
+        SNIPPET,
+        PRINT,
+        "print('x' * 100_001)",
+        [":3", "100,000 bytes"],
+    ),
+    "no file": (PAGE, "index.py", "gone.py", [":4", "snippets/gone.py"]),
+    "no region": (PAGE, ":sum", ":gone", [":4", "snippets/index.py:gone"]),
+    "open fence": (PAGE, "total 3\n```", "total 3", [":7", "no closing"]),
+    "lost picture": (
+        PAGE,
+        "The first",
+        "![A](#figure) A",
+        [":11", "no such picture"],
+    ),
+}
+
+
+@pytest.mark.parametrize("drift", DRIFTS)
+def test_drift_fails_with_stored_results_again_and_cold(drift, sample):
+    name, old, new, expected = DRIFTS[drift]
+    sample.build()
+    sample.edit(name, old, new)
+    reports = [sample.build(ok=False), sample.build(ok=False)]
+    shutil.rmtree(sample.root / ".cache")
+    for said in [*reports, sample.build(ok=False)]:
+        assert "Traceback" not in said
+        for part in expected:
+            assert (PAGE + part if part[0] == ":" else part) in said
+
+
+def test_a_page_past_its_time_limit_is_stopped_at_its_line(sample):
+    sample.write(
+        "mkdocs.yml", "site_name: S\nplugins: [readleft: {timeout: 2}]"
+    )
+    sample.edit(SNIPPET, PRINT, "while True: pass")
+    for _ in range(2):
+        said = sample.build(ok=False)
+        assert "index.md:3: the page runs past its time limit of 2 s" in said
+        assert "snippets/index.py:7: while True" in said
+
+
+def test_a_page_can_ask_for_more_time_and_a_long_build_shows_progress(sample):
+    sample.write(
+        "mkdocs.yml", "site_name: S\nplugins: [readleft: {timeout: 1}]"
+    )
+    slow = lesson("import time; time.sleep(3)")
+    sample.write(PAGE, f"---\ntimeout: 60\n---\n{slow}")
+    assert "Ran 0 of 1 pages; now at docs/index.md" in sample.build()
+
+
+def test_one_run_reports_every_failure(sample):
+    sample.edit(PAGE, "total 3", "total 5")
+    sample.edit(PAGE, "33.3%", "1.5 and 33.4%")
+    sample.write("docs/b.md", lesson("print(1)", "2") + lesson("1 / 0"))
+    sample.write("docs/c.md", lesson('--8<-- "a.py"') + lesson('--8<-- "b.py"'))
+    said = sample.build(ok=False)
+    assert "7 problems" in said
+    for place in ("index.md:7", "index.md:11", "b.md:7", "b.md:14", "c.md:4"):
+        assert f"docs/{place}: " in said
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "!!! note\n\n    ```python\n    print(1)\n    ```\n",
+        '=== "Tab"\n\n    ```py title="a"\n    print(1)\n    ```\n',
+        "> ~~~Python\n> print(1)\n> ~~~\n",
+        "1. Step\n\n    ````{ .python #id }\n    print(1)\n    ````\n",
+    ],
+)
+def test_a_fence_runs_wherever_it_stands_and_accept_documents_it(page, sample):
+    boxes = "markdown_extensions: [admonition, pymdownx.tabbed]"
+    sample.edit("mkdocs.yml", "plugins", f"{boxes}\nplugins")
+    sample.write(PAGE, page)
+    assert "missing" in sample.build(ok=False)
+    sample.accept()
+    sample.build()
+    assert sample.read("site/index.html").count("<samp>1</samp>") == 1
+
+
+def test_a_fence_that_is_only_quoted_or_commented_out_does_not_run(sample):
+    fence = "```python\n1 / 0\n```"
+    sample.write(PAGE, f"````text\n{fence}\n````\n\n<!--\n{fence}\n-->\n")
+    assert "Running" not in sample.build()
+
+
+@pytest.mark.parametrize("text", ["It is 1.5 long.", "```python\nx = 1\n```"])
+def test_included_prose_cannot_smuggle_in_code_or_results(text, sample):
+    sample.write("part.md", f"Fine.\n\n{text}\n")
+    sample.write(PAGE, '--8<-- "part.md"\n')
+    assert '"part.md" holds code or a result' in sample.build(ok=False)

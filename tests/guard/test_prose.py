@@ -1,0 +1,87 @@
+"""Which numbers need a source, and how they are compared."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from readleft.guard.prose import restate, scan
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("It ends at 0.5.", ["0.5"]),
+        ("From 0.2-0.5, or -1.5 and .25", ["0.2", "0.5", "-1.5", ".25"]),
+        ("_49.3%_ or 5 % or 7 percent", ["49.3%", "5 %", "7 percent"]),
+        ("1.5x faster, in 0.3s, within 1e-6", ["1.5", "0.3", "1e-6"]),
+        ("| a | 1,234.5 |", ["1,234.5"]),
+        ("# Only 12%", ["12%"]),
+        ("![a share of 49.3%](a-1.5.png)", ["49.3%"]),
+        ("[![a share of 49.3%](a.png)](b.md)", ["49.3%"]),
+        ('<img src="1.5.png" width="50%" alt="at 2.5">', ["2.5"]),
+        ("It costs $1.50 or $2.50.", ["1.50", "2.50"]),
+        ("A stray ` tick\n\n0.5\n\nand ` another", ["0.5"]),
+        ("!!! note\n\n    It is 0.5.", ["0.5"]),
+        ("- item\n  goes on\n\n    It is 0.5.", ["0.5"]),
+        ("[^1]: It is 0.5.", ["0.5"]),
+        ("a <b and 0.5> c, x[0][0.25]", ["0.5"]),
+        ("`0.5<!--= x -->` 0.7", ["0.7"]),
+        ("Six tokens, 6 rows, 2,048 guesses, version 2.13.0, v1.2", []),
+        ("`0.5` and ``a ` 1.5`` and <code>2.5</code>", []),
+        ("Text\n\n    indented = 0.5", []),
+        (r"$x = 0.5$ and \(1.5\)" + "\n\n$$\n2.5\n$$", []),
+        ("[NumPy 2.4](https://a.org/2.4) <https://a.org/1.5>", []),
+        ("[NumPy 2.4][n]\n\n[n]: https://a.org/2.4", []),
+        ('![a](b.png){ width="50%" } <!-- 0.5 -->', []),
+        ("Python 3.11<!--given--> and **5%** <!-- given -->", []),
+    ],
+)
+def test_decimals_and_percentages_need_a_source(text, numbers):
+    assert [number.written for number in scan(text).unsourced] == numbers
+
+
+def test_an_expression_belongs_to_the_number_before_it():
+    prose = scan(
+        "a\n**-4.5%**<!--= x[0]\n - 1 --> [`2`<!--=y-->](z) b<!--= c -->"
+    )
+    assert [(n.written, n.line, n.expression) for n in prose.sourced] == [
+        ("-4.5%", 2, "x[0] - 1"),
+        ("2", 3, "y"),
+    ]
+    assert [n.expression for n in prose.stray] == ["c"]
+    assert prose.unsourced == []
+
+
+@pytest.mark.parametrize(
+    ("written", "value", "restated"),
+    [
+        ("49.3%", "0.49349", "49.3%"),
+        ("49.3%", "0.49351", "49.4%"),
+        ("0.10", "0.106", "0.11"),
+        ("0.0", "-1e-12", "0.0"),
+        ("0.5", "-1e-12", "0.0"),
+        ("0.5", "-0.5", "-0.5"),
+        ("−1.0", "-2.04", "−2.0"),
+        ("2,047", "4095", "4,095"),
+        ("3", "3.6", "4"),
+        ("1.5e-3", "0.00153", "1.5e-3"),
+        ("1.5e-3", "0.0153", "1.5e-2"),
+        ("1e-6", "0.0", "0"),
+        ("5 percent", "0.07", "7 percent"),
+        ("9007199254740992", "9007199254740993", "9007199254740993"),
+    ],
+)
+def test_a_number_is_compared_at_the_precision_written(
+    written, value, restated
+):
+    assert restate(written, value) == restated
+
+
+@given(
+    st.sampled_from(["1", "1.00", "-0.5%", "1,000.0", "+2.5", "1.0e-3"]),
+    st.floats(-1e9, 1e9),
+)
+def test_a_corrected_number_is_found_again_and_stands(written, value):
+    corrected = restate(written, repr(value))
+    [number] = scan(f"It is {corrected}<!--= x -->.").sourced
+    assert restate(number.written, repr(value)) == corrected

@@ -1,0 +1,104 @@
+"""Pages run apart from one another, and all that they print is seen."""
+
+import os
+import re
+
+import pytest
+from support.project import lesson
+
+MEDDLE = """import os, random, tempfile
+import matplotlib.pyplot as plt
+import numpy as np
+np.set_printoptions(precision=1); np.random.seed(0); plt.figure()
+os.environ["MEDDLED"] = "1"
+open("values.csv", "w").write("9"); open("left.txt", "w").close()
+open(tempfile.gettempdir() + "/left.txt", "w").close()"""
+NOTICE = """import os, tempfile
+import matplotlib.pyplot as plt
+import numpy as np
+print(np.array([0.125]), plt.get_fignums(), os.listdir())
+print("MEDDLED" in os.environ)
+print(np.random.rand() == np.random.RandomState(0).rand())
+print(open("values.csv").read().strip(), os.listdir(tempfile.gettempdir()))"""
+
+
+def test_no_page_can_affect_another(sample):
+    for name in "abc":
+        sample.write(f"docs/{name}.md", lesson(MEDDLE))
+    untouched = "[0.125] [] ['values.csv']\nFalse\nFalse\n1,2 []"
+    sample.write("docs/z.md", lesson(NOTICE, untouched))
+    sample.build()
+    assert sample.read("data/values.csv") == "1,2\n"
+
+
+def test_output_is_captured_in_order_whoever_writes_it(sample):
+    code = """import atexit, ctypes, os, subprocess, sys, threading
+print("print")
+os.write(1, b"descriptor\\n")
+ctypes.CDLL(None).printf(b"C\\n")
+subprocess.run([sys.executable, "-c", "print('child')"])
+sys.__stdout__.write("dunder é 猫\\n")
+print("not compared", file=sys.stderr)
+threading.Timer(0.2, print, ["late"]).start()"""
+    printed = "print\ndescriptor\nC\nchild\ndunder é 猫\nlate"
+    sample.write("docs/index.md", lesson(code, printed))
+    sample.build()
+
+
+def test_output_stays_text(sample):
+    printed = [
+        "<script>alert(1)</script> & *a* 0.5<!--= x -->",
+        '--8<-- "mkdocs.yml"',
+        "```",
+        "```python",
+        "\ttabbed",
+    ]
+    sample.write("docs/index.md", lesson(f"print(*{printed}, sep='\\n')"))
+    sample.accept()
+    sample.build()
+    assert (
+        "<samp>&lt;script&gt;alert(1)&lt;/script&gt; &amp; *a* "
+        "0.5&lt;!--= x --&gt;\n--8&lt;-- &quot;mkdocs.yml&quot;\n"
+        "```\n```python\n\ttabbed</samp>"
+    ) in sample.read("site/index.html")
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+def test_pages_run_at_the_same_time(sample):
+    meet = """import pathlib, time
+here = pathlib.Path({root!r})
+(here / "{0}").touch()
+while not (here / "{1}").exists():
+    time.sleep(0.01)"""
+    for me, other in ("ab", "ba"):
+        code = meet.format(me, other, root=str(sample.root))
+        sample.write(f"docs/{me}.md", lesson(code))
+    (sample.root / "docs/index.md").unlink()
+    assert "Running 2 of 2" in sample.build()
+
+
+def test_a_picture_is_in_view_when_its_code_is_collapsed(sample):
+    sample.edit(
+        "mkdocs.yml", "\n", "\nmarkdown_extensions: [pymdownx.details]\n"
+    )
+    code = "import matplotlib.pyplot as plt; plt.title('<b>'); plt.show()"
+    page = f'??? note "Code"\n\n    ```python\n    {code}\n    ```\n\nAfter.\n'
+    sample.write("docs/a/b.md", page)
+    sample.build()
+    html = sample.read("site/a/b/index.html")
+    image = re.search(
+        r'</details><div [^>]*><img src="(.*?)" alt="&lt;b&gt;"', html
+    )
+    assert "&lt;b&gt;</text>" in sample.read(f"site/a/b/{image[1]}")
+    assert html.count('class="language-python') == 1
+
+
+def test_the_guard_does_not_wait_for_numpy_and_the_package_not_for_mkdocs(
+    sample,
+):
+    check = """import sys, {0}
+assert not sys.modules.keys() & {1}, sys.modules.keys() & {1}"""
+    sample.run("-c", check.format("readleft.plugin", {"numpy"}), ok=True)
+    heavy = {"mkdocs", "matplotlib", "pandas", "torch", "readleft.guard"}
+    everything = "readleft; from readleft import *"
+    sample.run("-c", check.format(everything, heavy), ok=True)
