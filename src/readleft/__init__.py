@@ -9,13 +9,22 @@ if TYPE_CHECKING:
         causal_self_attention as causal_self_attention,
     )
     from readleft.attention import masked_attention as masked_attention
+    from readleft.causality import CannotJudge as CannotJudge
+    from readleft.causality import Report as Report
+    from readleft.causality import assert_causal as assert_causal
+    from readleft.causality import check_causal as check_causal
+    from readleft.causality import find_leaky_module as find_leaky_module
+    from readleft.tiled import tiled_causal_attention as tiled_causal_attention
+    from readleft.tokens import read_tokens as read_tokens
 
 # Names load on first use, so that a docs build does not wait for NumPy.
 _HOMES = {
     "CannotJudge": "causality",
+    "Report": "causality",
     "assert_causal": "causality",
     "causal_self_attention": "attention",
     "check_causal": "causality",
+    "find_leaky_module": "causality",
     "masked_attention": "attention",
     "masks": "masks",
     "read_tokens": "tokens",

@@ -1,0 +1,929 @@
+"""Check that no output of a function reads a later input.
+
+This file needs only NumPy and works on its own, so you can copy it into your
+project. It uses PyTorch or JAX only if your program has imported them.
+"""
+
+import random
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+__all__ = [
+    "CannotJudge",
+    "Report",
+    "assert_causal",
+    "check_causal",
+    "find_leaky_module",
+]
+
+_EPS32 = 2.0**-23
+_PATIENCE = 2.0  # seconds before the progress bar appears
+_GRID_SIDE = 24  # cells along a side of the printed grid
+
+
+class CannotJudge(Exception):
+    """No verdict would be honest. The message gives the cause and a remedy."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """What `check_causal` found. Print it for the verdict and the grid.
+
+    Attributes:
+        grid: Booleans of shape `(T, T)`. `grid[i, j]` is `True` where output
+            `i` was seen to read input `j`.
+        worst: The `(output, input)` positions of the largest leak, or `None`.
+        size: How far that output moved, in its own units. Edits to the example
+            itself are quoted when they show a leak. 0 without a leak.
+        cause: The usual cause of this pattern of leaks, if it has one.
+        mode: `"train"`, `"eval"` or `"mixed"` for the modules that ran, and
+            `None` for a plain function.
+        calls: How many times the function was called.
+    """
+
+    grid: np.ndarray
+    worst: tuple[int, int] | None
+    size: float
+    cause: str | None
+    mode: str | None
+    calls: int
+
+    @property
+    def is_causal(self) -> bool:
+        """Whether no output was seen to read a later input."""
+        return self.worst is None
+
+    @property
+    def leaks(self) -> list[tuple[int, int]]:
+        """Sorted `(output, input)` positions where the input comes later."""
+        return [(i, j) for i, j in np.argwhere(np.triu(self.grid, 1)).tolist()]
+
+    def __bool__(self) -> bool:
+        return self.is_causal
+
+    def __repr__(self) -> str:
+        length = len(self.grid)
+        run = f"{length} tokens, {self.calls} calls"
+        run += f", {self.mode} mode" if self.mode else ""
+        if self.worst is None:
+            lines = [f"Causal: no output read a later input ({run})."]
+        else:
+            lines = [
+                f"Not causal: {np.triu(self.grid, 1).sum()} of "
+                f"{length * (length - 1) // 2} future pairs leak ({run}).",
+                f"Worst leak: output {self.worst[0]} moves by {self.size:.2g} "
+                f"when input {self.worst[1]} changes.",
+            ]
+        if self.cause:
+            lines.append(f"Usual cause: {self.cause}")
+        return "\n".join([*lines, "", *_grid_lines(self.grid)])
+
+    def draw(self, ax: Any = None) -> Any:
+        """Draw the grid with Matplotlib, on `ax` or a new figure.
+
+        Returns:
+            The Matplotlib axes.
+        """
+        from matplotlib import colors, patches, pyplot
+
+        if ax is None:
+            ax = pyplot.subplots(figsize=(4, 4.2), layout="constrained")[1]
+        shades = {"unread": "white", "reads": "#a9cbe8", "leak": "#8f1d14"}
+        ax.imshow(
+            _kinds(self.grid),
+            cmap=colors.ListedColormap(list(shades.values())),
+            vmin=0,
+            vmax=2,
+            interpolation="nearest",
+        )
+        ax.locator_params(integer=True)
+        ax.set(xlabel="input (key)", ylabel="output (query)")
+        ax.legend(
+            handles=[
+                patches.Patch(facecolor=shade, edgecolor="grey", label=label)
+                for label, shade in shades.items()
+            ],
+            title="Causal" if self.is_causal else "Not causal",
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=3,
+            frameon=False,
+        )
+        return ax
+
+
+def check_causal(
+    fn: Callable[..., Any],
+    example: Any,
+    *,
+    input_axis: int | None = None,
+    output_axis: int | None = None,
+) -> Report:
+    """Edit one token at a time, and report the earlier outputs that move.
+
+    Each position is edited three times: in the example, among small random
+    vectors, and among huge ones, where a finite fill such as -1e9 gives way.
+    Token ids get three kinds of replacement within the example's range. A
+    small move counts only if it comes back when the input is disturbed, since
+    a leak repeats and rounding does not. T tokens take at most 3T + 8 calls.
+
+    A pass is evidence, not proof. It covers this shape, dtype, device and
+    mode, with PyTorch's gradients off. It misses a leak that needs a special
+    value or several edits at once, one as small as the output's rounding, and
+    a fill beyond about -1e12. With token ids it cannot enlarge the vectors, so
+    a finite fill passes if these weights respect it. It says nothing of
+    whether your targets are shifted.
+
+    The example, PyTorch modules' modes, buffers and gradients, and the global
+    random states of Python, NumPy and PyTorch are left as they were found.
+
+    Args:
+        fn: Any callable of one argument, such as a PyTorch, Keras or Hugging
+            Face model. Of several outputs, `logits`, `last_hidden_state` or
+            else the first is checked.
+        example: A NumPy, PyTorch or JAX array, or a list, of float vectors or
+            integer token ids. Batch axes are optional.
+        input_axis: The example's sequence axis. By default, the last for token
+            ids and the second to last for floats.
+        output_axis: The output's sequence axis. By default, the same index as
+            the input's, counted from the front.
+
+    Returns:
+        A report with `is_causal` and `leaks`, which prints as a summary.
+
+    Raises:
+        CannotJudge: The output holds NaN, differs between identical calls,
+            never responds or has no sequence axis; or the example has fewer
+            than two tokens, or only one id.
+    """
+    subject = _Subject(fn, example, input_axis, output_axis)
+    with subject.borrowed():
+        return _report(subject, _examine(subject))
+
+
+def assert_causal(
+    fn: Callable[..., Any],
+    example: Any,
+    *,
+    input_axis: int | None = None,
+    output_axis: int | None = None,
+) -> None:
+    """Run `check_causal` with these arguments, and fail on a leak.
+
+    Raises:
+        AssertionError: There is a leak. The message is the report.
+        CannotJudge: No verdict would be honest.
+    """
+    __tracebackhide__ = True  # pytest then points at the caller's line
+    report = check_causal(
+        fn, example, input_axis=input_axis, output_axis=output_axis
+    )
+    if not report.is_causal:
+        raise AssertionError(str(report))
+
+
+def find_leaky_module(
+    module: Any,
+    example: Any,
+    *,
+    input_axis: int | None = None,
+    output_axis: int | None = None,
+) -> str | None:
+    """Name the first submodule of a PyTorch module that lets the future in.
+
+    That is the innermost one whose output reads ahead although its input does
+    not. Plain code in a `forward` counts as its module's. Inner tensors may
+    have any layout that keeps an axis of length T; where one does not, an
+    enclosing or following module is named. The answer is sharpest when no
+    other axis has that length.
+
+    It takes the arguments of `check_causal`, runs that check and up to T more
+    calls, and keeps one pass's activations in memory.
+
+    Returns:
+        A name from `module.named_modules()`, which is `""` for the module's
+            own `forward`; or `None` if the check finds no leak.
+
+    Raises:
+        CannotJudge: No verdict would be honest.
+    """
+    if not _is(module, "torch.nn", "Module"):
+        raise TypeError(f"expected a torch.nn.Module, not {type(module)}")
+    subject = _Subject(module, example, input_axis, output_axis)
+    with subject.borrowed():
+        sweep = next((s for s in _examine(subject) if s.leaks.any()), None)
+        if sweep is None:
+            return None
+        before = _trace(subject, sweep.base)
+        blamed = []
+        for j in np.flatnonzero(sweep.leaks.any(axis=0)).tolist():
+            after = _trace(subject, subject.splice(sweep.base, sweep.edit, j))
+            blamed.append(_blame(before, after, j, sweep))
+        return min(blamed)[1]
+
+
+# Calling the function, whatever its framework.
+
+
+def _is(value: object, library: str, kind: str) -> bool:
+    """Like `isinstance`, but without importing the library."""
+    return isinstance(value, getattr(sys.modules.get(library), kind, ()))
+
+
+def _numpy(array: Any) -> np.ndarray:
+    """Return an array of any framework in a dtype that NumPy computes in."""
+    if _is(array, "torch", "Tensor"):
+        narrow = array.is_floating_point() and array.element_size() < 4
+        array = (array.float() if narrow else array).numpy(force=True)
+    array = np.asarray(array)
+    narrow = "float" in array.dtype.name and array.itemsize < 4
+    return array.astype(np.float32) if narrow else array
+
+
+def _copy(array: Any) -> Any:
+    return array.copy() if isinstance(array, np.ndarray) else array.clone()
+
+
+def _main_output(output: Any, length: int) -> Any:
+    """Take the per-token array out of whatever a model returns."""
+    for name in ("logits", "last_hidden_state"):
+        if isinstance(output, Mapping) and output.get(name) is not None:
+            return output[name]
+        if getattr(output, name, None) is not None:
+            return getattr(output, name)
+    if isinstance(output, Mapping):
+        output = tuple(output.values())
+    if isinstance(output, list) and output and np.ndim(output[0]):
+        if hasattr(output[0], "shape") and len(output) != length:
+            return output[0]
+        return np.stack([_numpy(row) for row in output])
+    if isinstance(output, tuple) and output:
+        return _main_output(output[0], length)
+    return output
+
+
+class _Subject:
+    """The function under test, called with NumPy arrays and counted."""
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        example: Any,
+        axis: int | None,
+        output_axis: int | None,
+    ) -> None:
+        if isinstance(example, list | tuple):
+            is_module = _is(fn, "torch.nn", "Module")
+            make = sys.modules["torch"].tensor if is_module else np.array
+            example = make(example)
+        if not hasattr(example, "dtype") or (
+            _numpy(example).dtype.kind not in "biuf"
+        ):
+            raise TypeError(
+                "the example must be one array of floats or token ids, such "
+                f"as a tokenizer's input_ids, not {type(example).__name__}"
+            )
+        self.fn: Any = fn
+        self.example, self.values = example, _numpy(example).copy()
+        self.has_ids = self.values.dtype.kind != "f"
+        shape = self.values.shape
+        if axis is None:
+            axis = -1 if self.has_ids or len(shape) < 2 else -2
+        if not -len(shape) <= axis < len(shape):
+            raise ValueError(f"an example of shape {shape} has no axis {axis}")
+        self.axis = axis % len(shape)
+        self.output_axis = self.axis if output_axis is None else output_axis
+        self.length = shape[axis]
+        if self.length < 2 or not self.values.size:
+            raise CannotJudge(
+                f"An example of shape {shape} has no future along axis "
+                f"{self.axis}. Pass at least two tokens, or set input_axis."
+            )
+        self.calls, self.limit = 0, 3 * self.length + 8
+        self.output_shape: tuple[int, ...] = ()
+        self.buffers: dict[Any, dict[str, Any]] = {}  # by module
+        self.started, self.bar = time.monotonic(), ""
+
+    @property
+    def calls_left(self) -> int:
+        return self.limit - self.calls
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Put back the state that calls may change, even after an error."""
+        with ExitStack() as undo:
+            undo.callback(random.setstate, random.getstate())
+            undo.callback(np.random.set_state, np.random.get_state(False))
+            undo.callback(self.show_progress, done=True)
+            undo.enter_context(np.errstate(all="ignore"))  # probes may overflow
+            if torch := sys.modules.get("torch"):
+                gpus = torch.cuda.is_initialized() and torch.cuda.device_count()
+                undo.enter_context(torch.random.fork_rng(range(gpus)))
+                undo.enter_context(torch.no_grad())
+                undo.callback(self.set_buffers, lambda buffer: buffer)
+                owner = getattr(self.fn, "__self__", self.fn)
+                if isinstance(owner, torch.nn.Module):
+                    self.adopt(owner)
+                else:  # only a global hook sees the modules behind a lambda
+                    undo.enter_context(_watching(before=self.adopt))
+            yield
+
+    def adopt(self, module: Any) -> None:
+        """Set a module's buffers aside, and let it work on copies."""
+        for part in [] if module in self.buffers else module.modules():
+            if part not in self.buffers:
+                self.buffers[part] = dict(part._buffers.items())
+                for name, buffer in part.named_buffers(recurse=False):
+                    part._buffers[name] = buffer.clone()
+
+    def set_buffers(self, make: Callable[[Any], Any]) -> None:
+        for module, buffers in self.buffers.items():
+            for name, buffer in buffers.items():
+                module._buffers[name] = None if buffer is None else make(buffer)
+
+    def mode(self) -> str | None:
+        if _is(self.fn, "keras", "Layer"):
+            return "eval"  # Keras trains only when called with training=True
+        modes = {
+            "train" if module.training else "eval"
+            for module in self.buffers
+            if not _is(module, "keras", "Layer")
+        }
+        return "mixed" if len(modes) > 1 else next(iter(modes), None)
+
+    def show_progress(self, done: bool = False) -> None:
+        if self.bar or (
+            not done and time.monotonic() - self.started > _PATIENCE
+        ):
+            filled = 20 if done else 20 * self.calls // self.limit
+            bar = f"\rChecking [{'#' * filled:<20}] {5 * filled}%"
+            if bar != self.bar or done:
+                print(bar, end="\n" * done, file=sys.stderr, flush=True)
+            self.bar = bar
+
+    def splice(self, base: np.ndarray, edit: np.ndarray, j: int) -> np.ndarray:
+        """Return `base` with token `j` taken from `edit`, in all batch rows."""
+        spliced = base.copy()
+        spliced.swapaxes(0, self.axis)[j] = edit.swapaxes(0, self.axis)[j]
+        return spliced
+
+    def run(self, values: np.ndarray) -> Any:
+        """Call the function on a fresh array of the example's own kind."""
+        like = self.example
+        if _is(like, "torch", "Tensor"):
+            argument = sys.modules["torch"].from_numpy(values.copy()).to(like)
+        elif _is(like, "jax", "Array"):
+            put = sys.modules["jax"].device_put
+            argument = put(values.astype(like.dtype), like.sharding)
+        else:
+            argument = values.astype(np.asarray(like).dtype)
+        self.set_buffers(_copy)
+        self.show_progress()
+        self.calls += 1
+        output = _main_output(self.fn(argument), self.length)
+        on_gpu = _is(output, "torch", "Tensor") and not output.is_cpu
+        if on_gpu and output.is_floating_point():
+            return output.detach()  # fetching it could outlast the call
+        output = _numpy(output)
+        if output.dtype.kind == "c":
+            return np.stack([output.real, output.imag], axis=-1)
+        return output.astype(float) if output.dtype.kind in "biu" else output
+
+    def __call__(self, values: np.ndarray) -> Any:
+        """Return the output as (batch, T, features), until the next call."""
+        output, axis = self.run(values), self.output_axis
+        shape = tuple(output.shape)
+        if not -len(shape) <= axis < len(shape) or shape[axis] != self.length:
+            raise self.no_sequence_axis(shape)
+        if self.output_shape not in ((), shape):
+            raise CannotJudge(
+                f"The output's shape changed from {self.output_shape} to "
+                f"{shape} with the input's values. Pad it to a fixed shape."
+            )
+        self.output_shape = shape
+        if axis % len(shape) == 0:
+            return output.reshape(1, self.length, -1)
+        return output.swapaxes(1, axis).reshape(shape[0], self.length, -1)
+
+    def no_sequence_axis(self, shape: tuple[int, ...]) -> CannotJudge:
+        return CannotJudge(
+            f"The output, of shape {shape}, has no sequence axis: axis "
+            f"{self.output_axis} does not follow the {self.length} tokens on "
+            f"the input's axis {self.axis}. Return one output per token, "
+            "before any pooling, or set input_axis and output_axis."
+        )
+
+
+@contextmanager
+def _watching(
+    before: Callable[..., None], after: Callable[..., None] = lambda *_: None
+) -> Iterator[None]:
+    """Report every PyTorch module that this thread calls.
+
+    The hooks are global, since hooks on a module turn off its fast path.
+    """
+    hooks, thread = (
+        sys.modules["torch"].nn.modules.module,
+        threading.get_ident(),
+    )
+
+    def enter(module: Any, args: Any) -> None:
+        if threading.get_ident() == thread:
+            before(module)
+
+    def leave(module: Any, args: Any, kwargs: Any, output: Any) -> None:
+        if threading.get_ident() == thread:
+            after(module, (args, kwargs), output)
+
+    with (
+        hooks.register_module_forward_pre_hook(enter),
+        hooks.register_module_forward_hook(leave, with_kwargs=True) as handle,
+    ):
+        try:
+            yield
+        finally:  # removing the hook leaves this flag behind
+            hooks._global_forward_hooks_with_kwargs.pop(handle.id, None)
+
+
+# Measuring moves, and telling leaks from rounding.
+
+
+def _moves(before: Any, after: Any, count_inf: bool = False) -> np.ndarray:
+    """Return each position's largest change, as (batch, T).
+
+    Overflow is no evidence, so it is skipped; NaN marks a position where
+    nothing else is left.
+    """
+    if isinstance(before, np.ndarray):
+        moves = np.empty(before.shape[:2])
+        step = max(1, 2**16 // max(1, before[:, 0].size))  # fits the cache
+        for start in range(0, before.shape[1], step):
+            rows = np.s_[:, start : start + step]
+            change = after[rows] - before[rows]
+            moves[rows] = np.abs(change, out=change).max(axis=-1, initial=0)
+    else:
+        moves = _numpy((after - before).abs_().amax(dim=-1))
+    if np.isfinite(moves).all():
+        return moves
+    before, after = _numpy(before), _numpy(after)
+    change = np.where(before == after, 0, np.abs(after - before))
+    if not count_inf:
+        change[np.isinf(change)] = np.nan
+    return np.fmax.reduce(change, axis=-1)
+
+
+def _peak(values: np.ndarray, where: np.ndarray | bool = True) -> float:
+    """Return the largest finite magnitude, or 0."""
+    where = where & np.isfinite(values)
+    return float(np.where(where, np.abs(values), 0).max(initial=0))
+
+
+def _precision(values: np.ndarray) -> float:
+    """Return the epsilon of the narrowest float that could hold `values`.
+
+    The dtype alone would miss a 16-bit result that was widened afterwards.
+    """
+    sample = values.flat[:: values.size // 4096 | 1]
+    sample = sample[np.isfinite(sample)]
+    if (sample % 1).any():  # whole numbers fit any format, so they say nothing
+        for bits in (8, 11, 24):  # bfloat16, float16, float32
+            if not (np.frexp(sample)[0] * 2**bits % 1).any():
+                return 2.0 ** (1 - bits)
+    return float(np.finfo(values.dtype).eps)
+
+
+@dataclass
+class _Sweep:
+    """The result of editing each token of `base` in turn."""
+
+    base: np.ndarray
+    edit: np.ndarray
+    moves: np.ndarray  # (T, T): output, edited input; NaN if not measured
+    batch_moves: np.ndarray  # each batch row's largest move of the past
+    huge: bool
+    eps: float
+    peak: float = 0.0  # the largest output that the worst edit changed
+    is_leaky: bool = False
+
+    @property
+    def future(self) -> np.ndarray:
+        return np.triu(np.fmax(self.moves, 0), 1)
+
+    @property
+    def floor(self) -> float:
+        """Beside a proven leak, any move above this is listed too."""
+        rounding = 16 * min(self.eps, _EPS32) * self.peak
+        return min(rounding, self.future.max() / 8)
+
+    @property
+    def leaks(self) -> np.ndarray:
+        return self.future > (self.floor if self.is_leaky else np.inf)
+
+
+def _sweep(
+    subject: _Subject,
+    base: np.ndarray,
+    edit: np.ndarray,
+    before: Any,
+    earlier: list[_Sweep],
+    huge: range | None = None,
+) -> _Sweep:
+    """Edit each token of `base`, whose output is `before`; judge the worst.
+
+    A sweep of huge vectors edits only the positions in `huge`.
+    """
+    length, in_range = subject.length, subject.has_ids or not earlier
+    moves = np.full((length, length), np.nan)
+    eps = _precision(_numpy(before))
+    sweep = _Sweep(base, edit, moves, np.zeros(len(before)), bool(huge), eps)
+    # Where infinity is an ordinary output, its coming and going is a move.
+    count_inf = in_range and bool(np.isinf(_numpy(before)).any())
+    worst, column, kept = 0.0, 0, None
+    # Token 0 is nobody's future, so one edit of it is enough for the grid.
+    for j in huge or reversed(range(bool(earlier), length)):
+        if subject.calls_left < 3:  # two are kept for a second look
+            break
+        after = subject(subject.splice(base, edit, j))
+        moved = _moves(before, after, count_inf)
+        moves[:, j] = np.fmax.reduce(moved, axis=0)
+        past = np.fmax.reduce(moved[:, :j], axis=1, initial=0)
+        sweep.batch_moves = np.maximum(sweep.batch_moves, past)
+        if past.max() > worst:
+            worst, column, kept = past.max(), j, _copy(after)
+        del after
+    if kept is None:
+        return sweep
+
+    before, kept = _numpy(before), _numpy(kept)
+    sweep.eps = min(eps, _precision(kept))
+    changed = before != kept
+    changed &= changed[:, :column].any(axis=(0, 1))  # features that leaked
+    sweep.peak = max(_peak(before, changed), _peak(kept, changed))
+    # Moves above this share of the output need no second look. Floats can be
+    # given a reliable one, so they are spared it only in gross cases.
+    if subject.has_ids or any(other.is_leaky for other in earlier):
+        certain = max(8 * sweep.eps, 256 * _EPS32)
+    else:
+        certain = max(32 * sweep.eps, 1 / 16) if in_range else np.inf
+    sweep.is_leaky = worst > certain * sweep.peak or _repeats(
+        subject, sweep, column, before, kept
+    )
+    return sweep
+
+
+def _repeats(
+    subject: _Subject,
+    sweep: _Sweep,
+    j: int,
+    before: np.ndarray,
+    after: np.ndarray,
+) -> bool:
+    """Say whether editing `j` moves the past alike from a disturbed input.
+
+    Disturbing the past draws every rounding error afresh, in whatever
+    precision the function uses inside, but barely changes a real leak.
+    """
+    change = np.nan_to_num(after[:, :j] - before[:, :j], posinf=0, neginf=0)
+    worst = _peak(change)
+    large = np.abs(change) > worst / 4
+    scale = np.fmax.reduce(np.abs(before), axis=1, keepdims=True)
+    if not (large & (np.abs(change) > 4 * sweep.eps * scale)).any():
+        return False  # the last digits of their own features
+    change = change[large]
+    few = len(np.unique(change[:1000])) < 4  # so few can agree by chance
+    share = worst / sweep.peak
+    if share < 8 * sweep.eps and (sweep.huge or few):
+        return False  # the edited token's own rounding could explain it
+    # Part of an FFT's error does repeat, so a move that has the size of
+    # float32 or float64 rounding must come back more exactly.
+    strict = share < 2**-41 or 2**-27 < share < 2**-12
+    slack, quorum = (1 / 8, 0.9) if strict else (1 / 4, 0.6)
+
+    rng = np.random.default_rng(j)
+    for _ in range(2 if few and share < 1 / 64 else 1):
+        if subject.calls_left < 2:
+            return not strict
+        base, edit = sweep.base, sweep.edit
+        if not subject.has_ids:
+            nudge = rng.uniform(0.93, 1, base.shape)
+            base, edit = base * nudge, edit * nudge
+        elif share < 64 * sweep.eps:  # a sum's error follows all of its terms
+            base = subject.splice(_other_ids(subject, base, rng), base, j)
+        else:  # ids cannot be nudged, but the first one reaches every row
+            base = subject.splice(base, _other_ids(subject, base, rng), 0)
+        again = _numpy(subject(subject.splice(base, edit, j)))[:, :j][large]
+        again -= _numpy(subject(base))[:, :j][large]
+        if (np.abs(again - change) < slack * np.abs(change)).mean() < quorum:
+            return False
+    return True
+
+
+# Choosing the edits.
+
+
+def _other_ids(
+    subject: _Subject, ids: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Replace every id with a different one in the example's range."""
+    low = int(subject.values.min())
+    span = int(subject.values.max()) - low + 1
+    if span == 1:
+        raise CannotJudge(
+            f"Every id in the example is {low}, so no other id is known to be "
+            "valid. Pass an example with at least two different ids."
+        )
+    return low + (ids - low + rng.integers(1, span, ids.shape)) % span
+
+
+def _sweep_ids(subject: _Subject, output: Any) -> list[_Sweep]:
+    """Try any id in range, then the example's own, then the range's ends."""
+    rng, ids = np.random.default_rng(0), subject.values.astype(np.int64)
+    low, high = ids.min(), ids.max()
+    sweeps = [_sweep(subject, ids, _other_ids(subject, ids, rng), output, [])]
+    while subject.calls_left > 3:
+        if len(sweeps) % 2:
+            base, edit = rng.choice(ids.ravel(), (2, *ids.shape))
+            edit = np.where(edit == base, _other_ids(subject, base, rng), edit)
+        else:
+            base = rng.integers(low, high, ids.shape, endpoint=True)
+            edit = np.where(base - low < high - base, high, low)
+        sweeps.append(_sweep(subject, base, edit, _copy(subject(base)), sweeps))
+        if len(sweeps) >= 3 and any(sweep.is_leaky for sweep in sweeps):
+            return sweeps
+
+    # In 16 bits a leak can be as small as rounding. But rounding does not pick
+    # the same few cells for three different inputs and leave the rest exact.
+    cells = sweeps[0].future > 0
+    if cells.sum() < (cells.size - len(cells)) / 2 and all(
+        np.array_equal(sweep.future > 0, cells)
+        and sweep.future.max() > 256 * min(sweep.eps, _EPS32) * sweep.peak
+        for sweep in sweeps[:3]
+    ):
+        sweeps[0].is_leaky = True
+    return sweeps
+
+
+def _sweep_floats(subject: _Subject, output: Any) -> list[_Sweep]:
+    """Try edits like the example, then among small and among huge vectors."""
+    rng, values = np.random.default_rng(0), subject.values.astype(float)
+    shape, finite = values.shape, np.nan_to_num(values, posinf=0, neginf=0)
+    low, high = finite.min(), finite.max()
+    if is_flat := low == high:
+        low, high = sorted((low / 2, high)) if high else (-1, 1)
+    # The example's own values are the likeliest to be ones that fn accepts.
+    edit = rng.choice(finite.ravel(), shape)
+    edit = np.where(edit == values, rng.uniform(low, high, shape), edit)
+    sweeps = [_sweep(subject, values, edit, output, [])]
+
+    # Small vectors unsaturate a softmax. Among them, one of ordinary size wins
+    # every maximum and lifts a faint leak above the earlier outputs' rounding.
+    size, dtype = float(np.abs(edit).mean()) or 1.0, str(subject.example.dtype)
+    ratio = 8 if sweeps[0].eps > _EPS32 or "16" in dtype else 256
+    signs = rng.choice([-1, 1], shape) * rng.uniform(0.5, 1.5, shape)
+    base = rng.normal(size=shape) * min(size, 1) / ratio
+    edit = signs * min(size, 1)
+    output = _copy(subject(base))
+    if is_flat:  # dropout leaves no trace on zeros
+        _require_same(output, subject(base))
+    sweeps.append(_sweep(subject, base, edit, output, sweeps))
+    if any(sweep.is_leaky for sweep in sweeps):  # the other sign fills any gaps
+        return [*sweeps, _sweep(subject, base, -edit, output, sweeps)]
+
+    # A fill that replaces scores gives way only in a row whose own scores are
+    # all negative, so the positions are shared among several draws.
+    last, spare = subject.length - 1, subject.calls_left - 2
+    draws = max(1, min(spare - last, spare // 2, 5))
+    overflows = dtype.split(".")[-1] == "float16"
+    for draw, modest_gain in zip(range(draws), (128, 32, 256, 64, 512)):
+        if subject.calls_left < 4:
+            break
+        gain = modest_gain if overflows else 2**20 * max(size, 1)
+        base = gain * rng.normal(size=shape)
+        edit = gain * (8 if draw // last % 2 else -8) * signs
+        if draw == 1:  # to outscore a token in self-attention, resemble it
+            base += np.roll(edit, -1, subject.axis) / 8
+        output = _copy(subject(base))
+        if np.isnan(_numpy(output)).mean() > 0.5:
+            overflows = True
+            continue
+        positions = range(last - draw % last, 0, -draws)
+        sweeps.append(_sweep(subject, base, edit, output, sweeps, positions))
+    return sweeps
+
+
+def _require_same(first: Any, second: Any) -> None:
+    if (gap := np.fmax(_moves(first, second), 0).max()) > 0:
+        raise CannotJudge(
+            f"Two identical calls gave outputs that differ by {gap:.2g}. Turn "
+            "off dropout (model.eval()) and other randomness, clear any cache "
+            "between calls, and choose deterministic kernels."
+        )
+
+
+def _examine(subject: _Subject) -> list[_Sweep]:
+    """Run the sweeps, unless their result would mean nothing."""
+    values, length = subject.values, subject.length
+    output = _copy(subject(values))
+    if np.isnan(_numpy(output)).any():
+        raise CannotJudge(
+            "The output holds NaN for the example, and NaN hides any change. "
+            "Look for a row of the mask with no open key, or an overflow."
+        )
+    _require_same(output, subject(values))
+    sweeps = (_sweep_ids if subject.has_ids else _sweep_floats)(subject, output)
+
+    if any(sweep.is_leaky for sweep in sweeps):
+        if subject.calls_left:  # occasional randomness looks leaky
+            _require_same(output, subject(values))
+        # A pooled output whose width happens to be T keeps it for fewer tokens.
+        shape, shorter = subject.output_shape, None
+        lost_axis = len(shape) < values.ndim + subject.has_ids
+        if lost_axis and subject.calls_left:
+            with suppress(Exception):  # fn may accept only this length
+                shorter = subject.run(np.delete(values, -1, subject.axis))
+            if shorter is not None and tuple(shorter.shape) == shape:
+                raise subject.no_sequence_axis(shape)
+        return sweeps
+
+    unmeasured = np.triu(np.ones((length, length), dtype=bool), 1)
+    for sweep in sweeps:
+        unmeasured &= np.isnan(sweep.moves)
+    if unmeasured.any():
+        raise CannotJudge(
+            f"Every edit of input {np.argwhere(unmeasured)[0, 1]} made an "
+            "earlier output NaN or infinite. Make the function accept other "
+            "values in the example's range, or pass a more typical example."
+        )
+    if not any((sweep.moves > 0).any() for sweep in sweeps):
+        raise CannotJudge(
+            "The output never responds to the input. Check that the function "
+            "uses its argument, and that no layer starts with all-zero weights."
+        )
+    return sweeps
+
+
+# Writing the report.
+
+
+def _report(subject: _Subject, sweeps: list[_Sweep]) -> Report:
+    grid = np.zeros((subject.length, subject.length), dtype=bool)
+    for sweep in sweeps:
+        grid |= sweep.leaks
+        if not sweep.huge:
+            rounding = 16 * min(sweep.eps, _EPS32) * _peak(sweep.moves)
+            grid |= np.tril(sweep.moves > rounding)
+    leaky = [sweep for sweep in sweeps if sweep.is_leaky]
+    if not leaky:
+        return Report(grid, None, 0.0, None, subject.mode(), subject.calls)
+    future = leaky[0].future
+    worst = divmod(int(future.argmax()), subject.length)
+    rows = np.any([sweep.batch_moves > sweep.floor for sweep in leaky], axis=0)
+    batched = subject.axis > 0 and len(subject.values) == len(rows)
+    if leaky[0].huge:
+        cause: str | None = (
+            "the leak shows only at large inputs, as when a mask uses a "
+            "finite fill such as -1e9. Fill with -inf."
+        )
+    elif batched and len(rows) > 1 and rows.sum() == 1:
+        cause = f"only batch row {rows.argmax()} leaks. Check its own mask."
+    else:
+        cause = _pattern(grid)
+    size = float(future.max())
+    return Report(grid, worst, size, cause, subject.mode(), subject.calls)
+
+
+def _pattern(grid: np.ndarray) -> str | None:
+    """Name the mistake that usually gives this grid."""
+    outputs, inputs = np.nonzero(np.triu(grid, 1))
+    length, reach = len(grid), (inputs - outputs).max()
+    band = sum(length - step for step in range(1, reach + 1))
+    if len(outputs) < 0.9 * band:
+        return None
+    if reach == length - 1:
+        # A flipped mask can leave the last row no key, and then it reads all.
+        if not np.tril(grid, -1)[: max(2, length - 1)].any():
+            return (
+                "a flipped triangle. Swap upper for lower, or check whether "
+                "True means allowed or blocked here."
+            )
+        return "no mask, or a normalisation or pooling across time."
+    if reach == 1:
+        return (
+            "each output reads one step ahead. Check the mask's diagonal, a "
+            "shift, or a centred convolution."
+        )
+    return (
+        f"outputs read up to {reach} steps ahead. Look for a centred window "
+        "or convolution, or a diagonal that is off in several layers."
+    )
+
+
+def _kinds(grid: np.ndarray) -> np.ndarray:
+    """Return 0 for an unread cell, 1 for a read and 2 for a leak."""
+    return grid.astype(np.int8) + np.triu(grid, 1)
+
+
+def _grid_lines(grid: np.ndarray) -> list[str]:
+    """Print a long grid in blocks, each shown as its worst cell."""
+    step = -(-len(grid) // _GRID_SIDE)
+    starts = np.arange(0, len(grid), step)
+    kinds = _kinds(grid)
+    for axis in (0, 1):
+        kinds = np.maximum.reduceat(kinds, starts, axis)
+    width = len(str(starts[-1]))
+    stride = 1 if width == 1 else 4
+    ruler = "".join(f"{start:<{2 * stride}}" for start in starts[::stride])
+    lines = [" " * (width + 1) + ruler.rstrip()]
+    for start, row in zip(starts, kinds):
+        lines.append(f"{start:>{width}} " + " ".join(".oX"[k] for k in row))
+    lines.append("Rows are outputs, columns inputs: o reads, X leaks.")
+    if step > 1:
+        lines.append(f"A cell covers {step} x {step} positions.")
+    return lines
+
+
+# Following a leak into a PyTorch module.
+
+
+@dataclass
+class _Call:
+    """One call of a submodule, with copies of what went in and came out."""
+
+    name: str
+    inputs: list[np.ndarray] = field(default_factory=list)
+    outputs: list[np.ndarray] = field(default_factory=list)
+    children: dict[tuple[str, int], "_Call"] = field(default_factory=dict)
+
+
+def _sequences(value: Any, length: int) -> list[np.ndarray]:
+    """Copy the tensors in `value` that have an axis of this length."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return [found for item in value for found in _sequences(item, length)]
+    if _is(value, "torch", "Tensor") and not value.is_nested:
+        exact = not (value.is_floating_point() or value.is_complex())
+        if length in value.shape:
+            return [_numpy(value.cpu().double() if exact else value).copy()]
+    return []
+
+
+def _trace(subject: _Subject, values: np.ndarray) -> _Call:
+    """Run the module once, and return the tree of its submodules' calls."""
+    names = {part: name for name, part in subject.fn.named_modules() if name}
+    stack, seen = [_Call("")], Counter[tuple[int, str]]()
+
+    def enter(module: Any) -> None:
+        if module in names:
+            call = _Call(names[module])
+            seen[id(stack[-1]), call.name] += 1  # a module may be reused
+            stack[-1].children[call.name, seen[id(stack[-1]), call.name]] = call
+            stack.append(call)
+
+    def leave(module: Any, inputs: Any, output: Any) -> None:
+        if module in names:
+            call = stack.pop()
+            call.inputs = _sequences(inputs, subject.length)
+            call.outputs = _sequences(output, subject.length)
+
+    subject.limit += 1
+    with _watching(enter, leave):
+        subject.run(values)
+    return stack[0]
+
+
+def _blame(
+    before: _Call, after: _Call, j: int, sweep: _Sweep
+) -> tuple[list[int], str]:
+    """Return when, and in which module, the edit of `j` reached the past."""
+    share = sweep.future.max() / (sweep.peak or 1)
+
+    def past_moved(old: np.ndarray, new: np.ndarray) -> bool:
+        if old.shape != new.shape:
+            return False
+        # Cutting every axis of length T spares us guessing the layout.
+        past = tuple(
+            slice(j if n == len(sweep.moves) else n) for n in old.shape
+        )
+        eps = _precision(np.abs(new))
+        rounding = min(max(2 * eps, 64 * min(eps, _EPS32)), share / 8)
+        peak = _peak(new, old != new)
+        return _peak(new[past] - old[past]) > rounding * peak
+
+    for order, (key, old) in enumerate(before.children.items()):
+        if (new := after.children.get(key)) is None:
+            continue
+        if any(map(past_moved, old.inputs, new.inputs)):
+            return [order, -1], before.name
+        if any(map(past_moved, old.outputs, new.outputs)):
+            later, name = _blame(old, new, j, sweep)
+            return [order, *later], name
+    return [len(before.children)], before.name
