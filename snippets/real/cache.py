@@ -1,0 +1,95 @@
+import numpy as np
+
+from readleft.attention import causal_self_attention, masked_attention
+from readleft.masks import causal
+from readleft.plots import heatmaps
+from snippets.core.attention import tokens, vectors
+
+# --8<-- [start:steps]
+cached, stepped, rows = np.empty((0, 4)), [], np.zeros((6, 6))
+for step in range(6):
+    new = vectors[step : step + 1]  # (1, width): the only query
+    cached = np.vstack([cached, new])  # (step + 1, width): keys and values
+    context, weights = masked_attention(new, cached, cached, True)
+    stepped.append(context[0])
+    rows[step, : step + 1] = weights[0]
+
+at_once, triangle = causal_self_attention(vectors)
+print("same context:", np.allclose(stepped, at_once))
+heatmaps({"Step by step": rows, "All at once": triangle}, tokens)
+# --8<-- [end:steps]
+
+
+# --8<-- [start:corner-wrong]
+def top_left(queries, keys):
+    return np.tril(np.ones((queries, keys), dtype=bool))
+
+
+new = vectors[4:]  # "is dry": two queries against six keys
+context, wrong = masked_attention(new, vectors, vectors, top_left(2, 6))
+print("one query:", top_left(1, 6).astype(int))
+print(f"off by {abs(context - at_once[4:]).max():.3f}")
+# --8<-- [end:corner-wrong]
+
+# --8<-- [start:corner-right]
+context, right = masked_attention(new, vectors, vectors, causal(2, 6))
+print("one query:", causal(1, 6).astype(int))
+print(f"off by {abs(context - at_once[4:]).max():.3f}")
+heatmaps({"Wrong: top left": wrong, "Right: bottom right": right}, tokens)
+# --8<-- [end:corner-right]
+
+# --8<-- [start:model]
+rng = np.random.default_rng(0)
+layers = rng.normal(0, 0.8, (2, 3, 4, 4))  # two layers of three projections
+
+
+def forward(x, cache, make_mask):
+    """Run new tokens through the layers, adding to each layer's cache."""
+    for (w_q, w_k, w_v), kept in zip(layers, cache):
+        kept["k"] = np.vstack([kept["k"], x @ w_k])  # (tokens so far, width)
+        kept["v"] = np.vstack([kept["v"], x @ w_v])
+        allowed = make_mask(len(x), len(kept["k"]))  # (queries, keys)
+        context, _ = masked_attention(x @ w_q, kept["k"], kept["v"], allowed)
+        x = x + context
+    return x
+
+
+def new_cache(depth=2):
+    nothing = np.empty((0, 4))
+    return [{"k": nothing, "v": nothing} for _ in range(depth)]
+    # --8<-- [end:model]
+
+
+# --8<-- [start:chunks]
+def in_chunks(size, make_mask):
+    cache = new_cache()
+    chunks = [vectors[start : start + size] for start in range(0, 6, size)]
+    return np.vstack([forward(chunk, cache, make_mask) for chunk in chunks])
+
+
+whole = forward(vectors, new_cache(), causal)  # as in training
+print("same output:", np.allclose(in_chunks(2, causal), whole))
+for keys in (2, 4, 6):
+    print(f"causal(2, {keys}):", *causal(2, keys).astype(int))
+# --8<-- [end:chunks]
+
+
+# --8<-- [start:inference]
+def no_mask(queries, keys):
+    return True
+
+
+for depth in (1, 2):
+    masked = forward(vectors, new_cache(depth), causal)
+    unmasked = forward(vectors, new_cache(depth), no_mask)
+    print(f"depth {depth}:", abs(unmasked - masked).max(axis=1).round(2))
+# --8<-- [end:inference]
+
+# --8<-- [start:test]
+masks = {"causal": causal, "top left": top_left, "no mask": no_mask}
+
+print("chunk size     1     2     4     6")
+for name, make_mask in masks.items():
+    same = [np.allclose(in_chunks(n, make_mask), whole) for n in (1, 2, 4, 6)]
+    print(f"{name:<10}", *(" same" if ok else "WRONG" for ok in same))
+# --8<-- [end:test]

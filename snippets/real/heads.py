@@ -1,0 +1,179 @@
+import numpy as np
+
+from readleft.attention import causal_self_attention, masked_attention, softmax
+from readleft.plots import heatmaps
+from snippets.core.attention import tokens, vectors
+
+
+# --8<-- [start:split]
+def split(x, heads):
+    """(..., T, width) becomes (..., heads, T, width / heads)."""
+    return x.reshape(*x.shape[:-1], heads, -1).swapaxes(-2, -3)
+
+
+_, weights = causal_self_attention(split(vectors, 2))  # (2, T, T)
+heatmaps({"Head 0": weights[0], "Head 1": weights[1]}, tokens)
+# --8<-- [end:split]
+
+
+# --8<-- [start:layer]
+def merge(x):
+    """(..., heads, T, width / heads) becomes (..., T, width)."""
+    x = x.swapaxes(-2, -3)
+    return x.reshape(*x.shape[:-2], -1)
+
+
+rng = np.random.default_rng(0)
+w_q, w_k, w_v, w_out = rng.normal(0, 0.8, (4, 4, 4))  # each (width, width)
+triangle = np.tril(np.ones((6, 6), dtype=bool))  # (T, T)
+
+
+def multi_head(x, allowed=triangle, split=split, merge=merge):
+    q, k, v = (split(x @ w, 2) for w in (w_q, w_k, w_v))
+    context, weights = masked_attention(q, k, v, allowed)
+    return merge(context) @ w_out, weights
+    # --8<-- [end:layer]
+
+
+# --8<-- [start:shapes]
+batch = np.stack([vectors, vectors[::-1], np.roll(vectors, 3, axis=0)])
+output, weights = multi_head(batch)
+
+print("batch:  ", batch.shape)  # (batch, T, width)
+print("split:  ", split(batch, 2).shape)  # (batch, heads, T, width / heads)
+print("weights:", weights.shape)  # (batch, heads, queries, keys)
+print("output: ", output.shape)  # (batch, T, width)
+# --8<-- [end:shapes]
+
+# --8<-- [start:broadcast-wrong]
+pair = batch[:2]
+own = np.stack([triangle, triangle])  # (batch, T, T)
+own[1, :, 0] = False  # hide token 0 of text 1
+
+
+def who_reads_token_0(allowed):
+    _, weights = multi_head(pair, allowed)
+    for text in range(2):
+        print(f"text {text}, by head:", weights[text, :, :, 0].any(axis=-1))
+
+
+who_reads_token_0(own)
+# --8<-- [end:broadcast-wrong]
+
+# --8<-- [start:broadcast-right]
+who_reads_token_0(own[:, None])  # (batch, 1, T, T)
+# --8<-- [end:broadcast-right]
+
+# --8<-- [start:broadcast-test]
+try:
+    multi_head(batch, np.stack([triangle] * 3))  # three texts, two heads
+except ValueError as error:
+    print(error)
+# --8<-- [end:broadcast-test]
+
+
+# --8<-- [start:axis]
+def down_the_columns(x):
+    scores = np.where(triangle, x @ x.T / x.shape[-1] ** 0.5, -np.inf)
+    weights = softmax(scores.T).T  # what axis=-2 does, or dim=-2 in PyTorch
+    return weights @ x, weights
+
+
+_, wrong = down_the_columns(vectors)
+_, right = causal_self_attention(vectors)
+print("row sums:", wrong.sum(axis=-1).round(2))
+heatmaps({"Wrong: over the queries": wrong, "Right: over the keys": right})
+# --8<-- [end:axis]
+
+
+# --8<-- [start:influence]
+def influence(attention):
+    """Cell (i, j) is True if editing input j moves output i."""
+    before, _ = attention(vectors)
+    moved = np.zeros((6, 6), dtype=bool)
+    for position in range(6):
+        edited = vectors.copy()
+        edited[position] += 1
+        after, _ = attention(edited)
+        moved[:, position] = abs(after - before).max(axis=-1) > 1e-9
+    return moved
+
+
+print("leaks:", (influence(down_the_columns) & ~triangle).sum())
+# --8<-- [end:influence]
+
+
+# --8<-- [start:bare]
+def bare_split(x, heads):
+    return x.reshape(*x.shape[:-2], heads, x.shape[-2], -1)
+
+
+owner = np.repeat(np.arange(6), 4).reshape(6, 4)  # each number's token
+for name, cut in {"split": split, "bare_split": bare_split}.items():
+    print(f"{name:<10}", *cut(owner, 2)[..., 0])  # head 0, then head 1
+# --8<-- [end:bare]
+
+
+# --8<-- [start:bare-draw]
+def bare_merge(x):
+    return x.reshape(*x.shape[:-3], x.shape[-2], -1)
+
+
+one = influence(lambda x: multi_head(x, split=bare_split))
+both = influence(lambda x: multi_head(x, split=bare_split, merge=bare_merge))
+heatmaps({"Bare split": one, "Bare split and bare merge": both})
+# --8<-- [end:bare-draw]
+
+# --8<-- [start:test]
+grids = {"bare split": one, "bare both": both, "right": influence(multi_head)}
+print("           leaks  lost")
+for name, moved in grids.items():
+    leaks, lost = (moved & ~triangle).sum(), (~moved & triangle).sum()
+    print(f"{name:<10} {leaks:5} {lost:5}")
+
+assert np.array_equal(influence(multi_head), triangle)
+# --8<-- [end:test]
+
+# --8<-- [start:module]
+import torch
+
+
+class CausalSelfAttention(torch.nn.Module):
+    """Multi-head causal attention on (batch, T, width), for any T."""
+
+    def __init__(self, width: int, heads: int, dropout: float = 0.0):
+        super().__init__()
+        if heads < 1 or width % heads:
+            raise ValueError(f"cannot split width {width} into {heads} heads")
+        self.heads, self.dropout = heads, dropout
+        self.qkv = torch.nn.Linear(width, 3 * width, bias=False)
+        self.out = torch.nn.Linear(width, width, bias=False)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        q, k, v = (  # each (batch, heads, T, width / heads)
+            part.unflatten(-1, (self.heads, -1)).transpose(-2, -3)
+            for part in self.qkv(x).chunk(3, dim=-1)
+        )
+        dropout = self.dropout if self.training else 0.0
+        context = torch.nn.functional.scaled_dot_product_attention(
+            q, k, v, dropout_p=dropout, is_causal=True
+        )
+        return self.out(context.transpose(-2, -3).flatten(-2))
+        # --8<-- [end:module]
+
+
+# --8<-- [start:match]
+module = CausalSelfAttention(width=4, heads=2, dropout=0.1).double().eval()
+qkv = np.hstack([w_q, w_k, w_v])  # (width, 3 * width)
+module.load_state_dict(
+    {"qkv.weight": torch.tensor(qkv.T), "out.weight": torch.tensor(w_out.T)}
+)
+
+
+def in_torch(x):
+    return module(torch.tensor(x)).detach().numpy(), None  # no weights
+
+
+print("same as NumPy:", np.allclose(in_torch(batch)[0], output))
+print("the triangle: ", np.array_equal(influence(in_torch), triangle))
+# --8<-- [end:match]
