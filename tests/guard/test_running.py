@@ -102,3 +102,18 @@ assert not sys.modules.keys() & {1}, sys.modules.keys() & {1}"""
     heavy = {"mkdocs", "matplotlib", "pandas", "torch", "readleft.guard"}
     everything = "readleft; from readleft import *"
     sample.run("-c", check.format(everything, heavy), ok=True)
+
+
+def test_pages_also_run_where_there_is_no_fork(sample):
+    spawn = """import multiprocessing as m
+m.get_context = lambda name, get=m.get_context: get("spawn")"""
+    sample.write("../shim/sitecustomize.py", spawn)
+    paths = [str(sample.root.parent / "shim"), os.environ.get("PYTHONPATH")]
+    sample.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    code = """import multiprocessing, matplotlib.pyplot as plt
+print(type(multiprocessing.current_process()).__name__)
+plt.plot([1]); plt.show()"""
+    sample.write("docs/b.md", lesson(code, "SpawnProcess", "![A](#figure)"))
+    sample.build()
+    sample.edit("snippets/helper.py", "+ 0", "+ 1")
+    assert "+total 4" in sample.build(ok=False)

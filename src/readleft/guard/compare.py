@@ -43,7 +43,8 @@ def report(findings: list[Finding]) -> str:
     parts = [f"Code and text disagree: {count}."]
     parts += [str(finding.problem) for finding in findings]
     if any(finding.cure for finding in findings):
-        parts.append("If the actual values are right, run `readleft accept`.")
+        cure = "`make accept` or `readleft accept`"
+        parts.append(f"If the actual values are right, run {cure}.")
     return "\n\n".join(parts)
 
 

@@ -190,7 +190,7 @@ def _not_installed(page: Page, pins: dict[str, str]) -> Result:
     wanted = " ".join(f"{n}=={pin}".rstrip("=") for n, pin in pins.items())
     error = (
         f"the page has changed, and running it needs {names}, "
-        f"which is not installed. Install it with: pip install {wanted}"
+        f"which is not installed. Run: {sys.executable} -m pip install {wanted}"
     )
     at = next(
         (

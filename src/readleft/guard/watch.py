@@ -19,7 +19,6 @@ _LIBRARIES = tuple(
         sysconfig.get_path("stdlib"),
         *site.getsitepackages(),
         site.getusersitepackages(),
-        "/dev",
         "/proc",
         "/sys",
     )
