@@ -73,12 +73,17 @@ plugins:
       cache: !ENV [READLEFT_CACHE, .cache/readleft]
   - readleft-course
   - mkdocstrings:
+      custom_templates: docs/templates
       handlers:
         python:
           options:
             heading_level: 3
             show_root_heading: true
+            show_root_full_path: false
             show_source: false
+            separate_signature: true
+            members_order: source
+            docstring_section_style: list
 
 markdown_extensions:
   - abbr

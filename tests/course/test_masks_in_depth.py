@@ -1,10 +1,17 @@
-"""Windows, 16 bits and tiles: claims that `make accept` cannot rewrite."""
+"""Later lessons' and tools' claims, which `make accept` cannot rewrite."""
+
+import os
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from support.course import PAGES
+from bs4 import BeautifulSoup
+from support.course import PAGES, documented
 
-from readleft import tiled_causal_attention
+import readleft
+from readleft import check_causal, masks, tiled_causal_attention
 
 PRINTED = {
     "real/windows": [
@@ -39,6 +46,24 @@ PRINTED = {
         "tiled: [0 0 0 0 0 0 1 1 1 1 1 1]",
         "whole row: 35.084 averaged: 31.452",
         "4 0.050 1.203 30.145 4 1.000 1.590 35.084",
+    ],
+    "real/outside": [
+        "centred: 5 of 15 future pairs leak causal: True",
+        "over_time: 15 of 15 future pairs leak causal: True",
+        "pooled: 3 of 15 future pairs leak causal: True",
+        "expert_choice: 11 of 15 future pairs leak causal: True",
+        "the repaired model passes",
+    ],
+    "tools/check": [
+        "caught 5 of 15 Not causal: 1 of 15 future pairs leak",
+        "0 o . . . . . 1 o o . X . . 2 o o o . . .",
+        "causal: False leaks: [(1, 3)] named the open cell in 15 of 15 Causal:",
+        "[(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)] each output reads one step",
+        "NaN: The output holds NaN",
+        "Random: Two identical calls",
+        "Constant: The output never responds",
+        "Pooled: The output, of shape (4,), has no sequence axis:",
+        "6 tokens: passes: True 12 tokens: passes: False",
     ],
     "tools/own-data": [
         "1 bank 0.123 0.439 0.439 1.000 43.9%",
@@ -89,3 +114,43 @@ def test_bfloat16_holds_a_large_fill_with_few_digits():
     assert torch.tensor(-1e9, dtype=torch.bfloat16).isfinite()
     assert torch.finfo(torch.bfloat16).min == pytest.approx(-3.4e38, rel=0.01)
     assert 1e-3 < torch.finfo(torch.bfloat16).eps < 1e-2
+
+
+@pytest.mark.frameworks
+def test_batch_normalisation_leaks_only_in_training():
+    torch = pytest.importorskip("torch")
+    norm = torch.nn.BatchNorm1d(4)
+    example = torch.arange(48.0).reshape(2, 4, 6).sin()  # (batch, width, T)
+    assert not check_causal(norm.train(), example, input_axis=2).is_causal
+    assert check_causal(norm.eval(), example, input_axis=2).is_causal
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["tools/check", "real/outside"])
+def test_the_downloaded_checker_replaces_the_package(name, site, tmp_path):
+    shutil.copytree(site / "downloads", tmp_path, dirs_exist_ok=True)
+    code = "\n".join(block.code for block in PAGES[name].blocks)
+    code = code.replace("from readleft import", "from causality import")
+    (tmp_path / "lesson.py").write_text(
+        f"import sys; sys.modules['readleft'] = None\n{code}", encoding="utf-8"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "lesson.py"],
+        cwd=tmp_path,
+        env=os.environ | {"MPLBACKEND": "agg"},
+        text=True,
+    )
+    assert printed.split() == " ".join(documented(name)).split()
+
+
+@pytest.mark.slow
+def test_the_api_page_has_every_public_name_and_no_lesson_block(site):
+    html = (site / "reference/api/index.html").read_bytes()
+    page = BeautifulSoup(html, "html.parser")
+    names = {*readleft.__all__} - {"masks"}
+    names |= {f"masks.{n}" for n, f in vars(masks).items() if callable(f)}
+    headings = {heading["id"] for heading in page.select("h3.doc-heading")}
+    assert headings == {f"readleft.{name}" for name in names}
+    signatures = [found.get_text() for found in page.select(".doc-signature")]
+    assert "sliding_window(queries, width, *, keys=None)" in signatures
+    assert not page.select(".language-python")
