@@ -41,6 +41,9 @@ def test_a_fresh_run_gives_the_documented_results(name, run_afresh):
 def test_the_committed_results_are_current_and_none_is_left_over():
     stale = [n for n in PINNED if not STORE.load(PAGES[n], committed=True)]
     assert stale == [], "run `make accept`"
+    for name in PINNED:  # or an edit to the guard would need every framework
+        inputs = STORE.load(PAGES[name], committed=True).inputs
+        assert not [file for file in inputs if "guard/" in file]
     files = {*(ROOT / "results").rglob("*.json")}
     assert files == {ROOT / "results" / f"{name}.json" for name in PINNED}
 

@@ -72,6 +72,8 @@ class Watch:
 
 
 def _is_local(path: str) -> bool:
+    if path.startswith(str(PACKAGE / "guard")):
+        return False  # only read by libraries that look at the stack
     ours = path.startswith(f"{PACKAGE}{os.sep}")
     return ours or not path.startswith(_LIBRARIES)
 
