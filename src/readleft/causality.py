@@ -42,7 +42,8 @@ class Report:
             `i` was seen to read input `j`.
         worst: The `(output, input)` positions of the largest leak, or `None`.
         size: How far that output moved, in its own units. Edits to the example
-            itself are quoted when they show a leak. 0 without a leak.
+            itself are quoted when they show a leak. After a pass, the largest
+            such move that was put down to rounding, which is often exactly 0.
         cause: The usual cause of this pattern of leaks, if it has one.
         mode: `"train"`, `"eval"` or `"mixed"` for the modules that ran, and
             `None` for a plain function.
@@ -75,6 +76,8 @@ class Report:
         run += f", {self.mode} mode" if self.mode else ""
         if self.worst is None:
             lines = [f"Causal: no output read a later input ({run})."]
+            if self.size:
+                lines.append(f"Moves up to {self.size:.2g} look like rounding.")
         else:
             lines = [
                 f"Not causal: {np.triu(self.grid, 1).sum()} of "
@@ -136,11 +139,12 @@ def check_causal(
     a leak repeats and rounding does not. T tokens take at most 3T + 8 calls.
 
     A pass is evidence, not proof. It covers this shape, dtype, device and
-    mode, with PyTorch's gradients off. It misses a leak that needs a special
-    value or several edits at once, one as small as the output's rounding, and
-    a fill beyond about -1e12. With token ids it cannot enlarge the vectors, so
-    a finite fill passes if these weights respect it. It says nothing of
-    whether your targets are shifted.
+    mode, with PyTorch's gradients off. It can miss a leak that needs a special
+    value, one that a very sharp softmax seldom selects, one as small as the
+    output's rounding, and a fill beyond about -1e12. Token ids cannot be made
+    larger, so there a finite fill passes if these weights respect it. Rounding
+    in 16 bits is coarse enough to hide a leak or to mimic one, so check in
+    float32 as well. No verdict says whether your targets are shifted.
 
     The example, PyTorch modules' modes, buffers and gradients, and the global
     random states of Python, NumPy and PyTorch are left as they were found.
@@ -493,7 +497,8 @@ def _precision(values: np.ndarray) -> float:
     """
     sample = values.flat[:: values.size // 4096 | 1]
     sample = sample[np.isfinite(sample)]
-    if (sample % 1).any():  # whole numbers fit any format, so they say nothing
+    # Small whole numbers fit any format, so they say nothing.
+    if (sample % 1).any() or _peak(sample) > 2**11:
         for bits in (8, 11, 24):  # bfloat16, float16, float32
             if not (np.frexp(sample)[0] * 2**bits % 1).any():
                 return 2.0 ** (1 - bits)
@@ -542,10 +547,11 @@ def _sweep(
     """
     length, in_range = subject.length, subject.has_ids or not earlier
     moves = np.full((length, length), np.nan)
-    eps = _precision(_numpy(before))
-    sweep = _Sweep(base, edit, moves, np.zeros(len(before)), bool(huge), eps)
+    host = _numpy(before)
+    eps = _precision(host)
+    sweep = _Sweep(base, edit, moves, np.zeros(len(host)), bool(huge), eps)
     # Where infinity is an ordinary output, its coming and going is a move.
-    count_inf = in_range and bool(np.isinf(_numpy(before)).any())
+    count_inf = in_range and bool(np.isinf(host).any())
     worst, column, kept = 0.0, 0, None
     # Token 0 is nobody's future, so one edit of it is enough for the grid.
     for j in huge or reversed(range(bool(earlier), length)):
@@ -562,7 +568,7 @@ def _sweep(
     if kept is None:
         return sweep
 
-    before, kept = _numpy(before), _numpy(kept)
+    before, kept = host, _numpy(kept)
     sweep.eps = min(eps, _precision(kept))
     changed = before != kept
     changed &= changed[:, :column].any(axis=(0, 1))  # features that leaked
@@ -573,7 +579,7 @@ def _sweep(
         certain = max(8 * sweep.eps, 256 * _EPS32)
     else:
         certain = max(32 * sweep.eps, 1 / 16) if in_range else np.inf
-    sweep.is_leaky = worst > certain * sweep.peak or _repeats(
+    sweep.is_leaky = bool(worst > certain * sweep.peak) or _repeats(
         subject, sweep, column, before, kept
     )
     return sweep
@@ -593,35 +599,39 @@ def _repeats(
     """
     change = np.nan_to_num(after[:, :j] - before[:, :j], posinf=0, neginf=0)
     worst = _peak(change)
-    large = np.abs(change) > worst / 4
+    share, large = worst / sweep.peak, np.abs(change) > worst / 4
+    few = len(np.unique(change[large][:1000])) < 4  # few can agree by chance
     scale = np.fmax.reduce(np.abs(before), axis=1, keepdims=True)
-    if not (large & (np.abs(change) > 4 * sweep.eps * scale)).any():
-        return False  # the last digits of their own features
-    change = change[large]
-    few = len(np.unique(change[:1000])) < 4  # so few can agree by chance
-    share = worst / sweep.peak
+    distinct = (large & (np.abs(change) > 4 * sweep.eps * scale)).any()
     if share < 8 * sweep.eps and (sweep.huge or few):
-        return False  # the edited token's own rounding could explain it
+        distinct = False  # the edited token's own rounding could explain it
+    # In 16 bits a leak may move only last digits, but many, and the same way.
+    broad = sweep.eps > _EPS32 and not sweep.huge and (change != 0).sum() >= 24
+    if not (distinct or broad):
+        return False
     # Part of an FFT's error does repeat, so a move that has the size of
     # float32 or float64 rounding must come back more exactly.
     strict = share < 2**-41 or 2**-27 < share < 2**-12
     slack, quorum = (1 / 8, 0.9) if strict else (1 / 4, 0.6)
 
-    rng = np.random.default_rng(j)
+    rng, base, edit = np.random.default_rng(j), sweep.base, sweep.edit
     for _ in range(2 if few and share < 1 / 64 else 1):
         if subject.calls_left < 2:
             return not strict
-        base, edit = sweep.base, sweep.edit
         if not subject.has_ids:
             nudge = rng.uniform(0.93, 1, base.shape)
-            base, edit = base * nudge, edit * nudge
-        elif share < 64 * sweep.eps:  # a sum's error follows all of its terms
+            base, edit = sweep.base * nudge, sweep.edit * nudge
+        elif share < 64 * min(sweep.eps, _EPS32):  # a sum errs with each term
             base = subject.splice(_other_ids(subject, base, rng), base, j)
         else:  # ids cannot be nudged, but the first one reaches every row
             base = subject.splice(base, _other_ids(subject, base, rng), 0)
-        again = _numpy(subject(subject.splice(base, edit, j)))[:, :j][large]
-        again -= _numpy(subject(base))[:, :j][large]
-        if (np.abs(again - change) < slack * np.abs(change)).mean() < quorum:
+        gap = _numpy(subject(subject.splice(base, edit, j)))[:, :j].copy()
+        gap -= _numpy(subject(base))[:, :j]
+        gap -= change
+        if broad and np.linalg.norm(gap) < 0.7 * np.linalg.norm(change):
+            return True
+        alike = np.abs(gap[large] / change[large]) < slack
+        if not distinct or alike.mean() < quorum:
             return False
     return True
 
@@ -781,9 +791,10 @@ def _report(subject: _Subject, sweeps: list[_Sweep]) -> Report:
             rounding = 16 * min(sweep.eps, _EPS32) * _peak(sweep.moves)
             grid |= np.tril(sweep.moves > rounding)
     leaky = [sweep for sweep in sweeps if sweep.is_leaky]
+    future = (leaky or sweeps)[0].future
+    size = float(future.max())
     if not leaky:
-        return Report(grid, None, 0.0, None, subject.mode(), subject.calls)
-    future = leaky[0].future
+        return Report(grid, None, size, None, subject.mode(), subject.calls)
     worst = divmod(int(future.argmax()), subject.length)
     rows = np.any([sweep.batch_moves > sweep.floor for sweep in leaky], axis=0)
     batched = subject.axis > 0 and len(subject.values) == len(rows)
@@ -796,7 +807,6 @@ def _report(subject: _Subject, sweeps: list[_Sweep]) -> Report:
         cause = f"only batch row {rows.argmax()} leaks. Check its own mask."
     else:
         cause = _pattern(grid)
-    size = float(future.max())
     return Report(grid, worst, size, cause, subject.mode(), subject.calls)
 
 
@@ -894,7 +904,7 @@ def _trace(subject: _Subject, values: np.ndarray) -> _Call:
             call.inputs = _sequences(inputs, subject.length)
             call.outputs = _sequences(output, subject.length)
 
-    subject.limit += 1
+    subject.limit += 1  # keeps the progress bar within bounds
     with _watching(enter, leave):
         subject.run(values)
     return stack[0]

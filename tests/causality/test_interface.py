@@ -190,6 +190,12 @@ def test_the_report_gives_the_verdict_the_worst_leak_and_the_grid():
     assert not report and report.mode is None
 
 
+def test_a_pass_says_whether_anything_moved():
+    assert "rounding" not in str(check_causal(zoo.attend, X))
+    report = check_causal(zoo.fft_conv, X)
+    assert 0 < report.size < 1e-14 and "look like rounding" in str(report)
+
+
 def test_a_long_grid_stays_small_and_keeps_a_single_leak():
     allowed = zoo.triangle(101)
     allowed[51, 52] = True

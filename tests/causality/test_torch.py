@@ -123,6 +123,12 @@ HONEST = {
     "left-padded convolution": lambda: channels_first(
         nn.ZeroPad1d((2, 0)), nn.Conv1d(WIDTH, 4, 3), nn.ReLU(inplace=True)
     ),
+    "scaled down and up": lambda: Code(
+        lambda x: (x / x.abs().max()).cumsum(1) * x.abs().max()
+    ),
+    "mean added and removed": lambda: Code(
+        lambda x: x + x.mean(1, keepdim=True) - x.mean(1, keepdim=True)
+    ),
     "batch norm in eval": lambda: channels_first(nn.BatchNorm1d(WIDTH)).eval(),
 }
 LEAKY = {
@@ -139,6 +145,12 @@ LEAKY = {
     "squeeze and excite": lambda: Code(
         lambda x, f: x * f(x.mean(1, keepdim=True)).sigmoid(),
         nn.Linear(WIDTH, WIDTH),
+    ),
+    "sorted": lambda: Code(lambda x: x.sort(1).values),
+    "chunk means": lambda: Code(
+        lambda x: (
+            F.avg_pool1d(x.mT, 2, ceil_mode=True)[..., torch.arange(T) // 2].mT
+        )
     ),
     "view for transpose": lambda: Code(lambda x: x.mT.reshape(x.shape)),
 }
@@ -168,6 +180,15 @@ def test_open_cells_are_exact_for_vectors_and_ids(dtype):
     on_ids = nn.Sequential(nn.Embedding(30, WIDTH, dtype=dtype), model)
     assert check_causal(model, example(dtype)).leaks == [(0, 6), (4, 5)]
     assert check_causal(on_ids, [[*range(T)]]).leaks == [(0, 6), (4, 5)]
+
+
+def test_a_leak_in_the_last_digits_of_bfloat16_is_found():
+    def fn(x):
+        return x + 0.02 * x.mean(1, keepdim=True) * T**0.5
+
+    embed = nn.Embedding(30, WIDTH, dtype=torch.bfloat16)
+    ids = torch.randint(30, (2, T))
+    assert not check_causal(lambda ids: fn(embed(ids)), ids).is_causal
 
 
 @pytest.mark.parametrize("wrap", [lambda m: m, lambda m: lambda x: m(x)])
