@@ -1,0 +1,98 @@
+"""Fetch the packages of `pins.toml` with npm and pip, and verify them."""
+
+import io
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import tomllib
+import zipfile
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from readleft.browser.keep import kept
+
+Pin = dict[str, Any]
+PINS: dict[str, Pin] = tomllib.loads(
+    Path(__file__).with_name("pins.toml").read_text("utf-8")
+)
+_PATIENCE = 300  # seconds for one package
+
+
+class Unavailable(Exception):
+    """A package cannot be had. The message says why."""
+
+
+def package(name: str, cache: Path) -> dict[str, Path]:
+    """A package's files by name. A wheel is the one file `NAME.zip`."""
+    pin = PINS[name]
+
+    def fetch() -> dict[str, bytes]:
+        archive = _download(name, pin)
+        if sha256(archive).hexdigest() != pin["sha256"]:
+            raise Unavailable(f"{name} does not match its pinned hash")
+        if pin["client"] == "npm":
+            return _unpack(archive, pin["files"])
+        return {f"{name}.zip": _trim(archive, pin.get("without", []))}
+
+    return kept(cache / "vendor" / name, repr(pin), fetch)
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    """An archive with no dates in it, so that builds give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _download(name: str, pin: Pin) -> bytes:
+    client, version = pin["client"], pin["version"]
+    if client == "pip":
+        command = [sys.executable, "-m", "pip", "download", "--no-deps"]
+        command += ["--only-binary=:all:", "--retries=1", "--no-input"]
+        command += [*pin.get("options", []), f"{name}=={version}"]
+    elif npm := shutil.which("npm"):
+        command = [npm, "pack", "--ignore-scripts", "--fetch-retries=0"]
+        command += ["--loglevel=error", f"{name}@{version}"]
+    else:
+        raise Unavailable("npm is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            done = subprocess.run(
+                command, cwd=folder, capture_output=True, timeout=_PATIENCE
+            )
+            said = done.stderr.decode(errors="replace").strip()
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise Unavailable(f"{client} failed on {name}: {error}") from None
+        archives = [*Path(folder).glob("*.tgz"), *Path(folder).glob("*.whl")]
+        if done.returncode or not archives:
+            raise Unavailable(f"{client} could not fetch {name}\n{said}")
+        return archives[0].read_bytes()
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _unpack(archive: bytes, wanted: list[str]) -> dict[str, bytes]:
+    files = {}
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        for member in tar:
+            name = member.name.removeprefix("package/")
+            if _matches(name, wanted) and (file := tar.extractfile(member)):
+                # A folder named dist is ignored by many a Git repository.
+                files[name.removeprefix("dist/")] = file.read()
+    return files
+
+
+def _trim(wheel: bytes, unwanted: list[str]) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
+        names = [n for n in archive.namelist() if not _matches(n, unwanted)]
+        return zipped({name: archive.read(name) for name in names})
