@@ -38,11 +38,15 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: lts/*
       - id: pages
         uses: actions/configure-pages@v5
       - run: make build
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}/
+          READLEFT_REQUIRE_RUN: "1" # fail, and do not publish without Run
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

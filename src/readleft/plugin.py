@@ -1,6 +1,8 @@
 """Everything that touches MkDocs: the guard's plugin and the course's."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.pages import Page as SitePage
 
+from readleft.browser import runtime
 from readleft.course import extras
 from readleft.guard import project as defaults
 from readleft.guard import render
@@ -167,11 +170,25 @@ class Guard(BasePlugin[GuardOptions]):
 class Course(BasePlugin):
     """`readleft-course`: what this course adds to its guarded pages."""
 
+    def __init__(self) -> None:
+        self.runtime = runtime.Runtime()
+
+    def on_startup(self, **_: Any) -> None:
+        """Having this makes MkDocs keep one instance while it serves."""
+
     def on_config(self, config: MkDocsConfig) -> None:
         self.guard = _guard(config)
+        config.extra_css += extras.STYLES
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        for uri, path in extras.assets(self.guard.project).items():
+        if not self.runtime.off:  # a failed fetch is not retried on each save
+            with _failing_the_build():
+                self.runtime = runtime.gather(self.guard.project)
+        if self.runtime.off:  # a warning would fail a strict build
+            log.info("Run is off on this site: %s", self.runtime.off)
+        for uri, path in extras.assets(
+            self.guard.project, self.runtime
+        ).items():
             files.append(File.generated(config, uri, abs_src_path=str(path)))
 
     def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
@@ -190,6 +207,7 @@ class Course(BasePlugin):
                 source,
                 self.guard.runner.result(source),
                 self.guard.project,
+                self.runtime,
                 folder=Path(page.file.abs_dest_path).parent,
                 to_site=context["base_url"].rstrip("/"),
                 as_notebook=bool(page.meta.get("notebook")),
@@ -213,6 +231,14 @@ def open_project(config_file: Path) -> tuple[Project, list[Path]]:
         raise ValueError(error.message) from None
     guard.on_config(config)
     return guard.project, list(_written_pages(get_files(config)).values())
+
+
+@contextmanager
+def _failing_the_build() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise PluginError(str(error)) from None
 
 
 def _guard(config: MkDocsConfig) -> Guard:

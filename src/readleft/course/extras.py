@@ -6,21 +6,25 @@ from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
 
+from readleft.browser import site as browser
+from readleft.browser.runtime import Runtime
 from readleft.course import downloads, notebook
 from readleft.guard.inputs import PACKAGE
 from readleft.guard.page import Page
 from readleft.guard.project import Project
 from readleft.guard.result import Result
 
+STYLES = browser.STYLES
 _MATHS = re.compile(
     r'(?s)<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>'
 )
 
 
-def assets(project: Project) -> dict[str, Path]:
+def assets(project: Project, runtime: Runtime) -> dict[str, Path]:
     """Files to publish as they are, by their address on the site."""
     files = [*project.data.glob("*.*"), PACKAGE / "causality.py"]
-    return {f"downloads/{path.name}": path for path in files if path.exists()}
+    offered = {f"downloads/{x.name}": x for x in files if x.exists()}
+    return offered | browser.assets(runtime)
 
 
 def edit_markdown(markdown: str, project: Project) -> str:
@@ -50,12 +54,13 @@ def finish_lesson(
     page: Page,
     result: Result,
     project: Project,
+    runtime: Runtime,
     *,
     folder: Path,
     to_site: str,
     as_notebook: bool,
 ) -> str:
-    """Write a lesson's downloads beside it, and link to them."""
+    """Write a lesson's downloads beside it, and add their links and Run."""
     # The prefix keeps a page named after a library from shadowing it.
     name = f"lesson_{page.path.stem.replace('-', '_')}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -64,6 +69,7 @@ def finish_lesson(
     ipynb.write_bytes(downloads.notebook(page, result).encode())
     if as_notebook and not result.failed:
         html = notebook.render(ipynb, project.cache)
+    html = browser.finish_lesson(html, page, project, runtime, to_site)
     links = {script.name: "script (.py)", ipynb.name: "notebook (.ipynb)"}
     for path in project.data.glob("*.csv"):
         if any(path.name in block.code for block in page.blocks):

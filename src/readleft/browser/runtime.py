@@ -1,0 +1,76 @@
+"""Gather what the browser loads when a reader presses Run."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from readleft.browser import vendor
+from readleft.browser.keep import kept
+from readleft.guard.inputs import PACKAGE, digest
+from readleft.guard.project import Project
+
+REQUIRE = "READLEFT_REQUIRE_RUN"
+_SOURCES = (
+    "*.py",
+    "browser/__init__.py",
+    "browser/names.py",
+    "browser/exercises/*.py",
+    "browser/worker/**/*.py",
+)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    files: dict[str, Path] = field(default_factory=dict)  # by site address
+    off: str = ""  # why there is no runtime
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What the worker needs to start, and to report its progress."""
+        sizes = {
+            address.removeprefix("assets/runtime/"): path.stat().st_size
+            for address, path in self.files.items()
+            if address.endswith((".zip", ".wasm"))
+        }
+        archives = [name for name in sizes if not name.startswith("pyodide/")]
+        return {"archives": archives, "bytes": sum(sizes.values())}
+
+
+def gather(project: Project) -> Runtime:
+    """The runtime, or the reason why Run is off."""
+    try:
+        packages = {
+            name: vendor.package(name, project.cache)
+            for name, pin in vendor.PINS.items()
+            if not pin.get("tests_only")
+        }
+    except vendor.Unavailable as reason:
+        if os.environ.get(REQUIRE, "") not in ("", "0"):
+            message = f"{REQUIRE} is set, but Run is off: {reason}"
+            raise ValueError(message) from None
+        return Runtime(off=str(reason))
+    packages["course"] = _course(project)
+    return Runtime(
+        {
+            f"assets/runtime/{package}/{name}": path
+            for package, files in packages.items()
+            for name, path in files.items()
+        }
+    )
+
+
+def _course(project: Project) -> dict[str, Path]:
+    """This package's Python, and the data, as one archive."""
+    sources = [path for pattern in _SOURCES for path in PACKAGE.glob(pattern)]
+    paths = {path.relative_to(PACKAGE.parent): path for path in sources}
+    for path in filter(Path.is_file, project.data.rglob("*")):
+        paths["data" / path.relative_to(project.data)] = path
+    files = {
+        name.as_posix(): paths[name].read_bytes() for name in sorted(paths)
+    }
+    key = repr([(name, digest(content)) for name, content in files.items()])
+    return kept(
+        project.cache / "course",
+        key,
+        lambda: {"course.zip": vendor.zipped(files)},
+    )

@@ -1,0 +1,52 @@
+"""What Run, the explorer and the exercises add to the site and its pages."""
+
+import json
+from pathlib import Path
+
+from readleft.browser import controls
+from readleft.browser.plan import Step, plan
+from readleft.browser.runtime import Runtime
+from readleft.guard.includes import Includes
+from readleft.guard.page import Page
+from readleft.guard.project import Project
+
+STYLES = ["assets/browser/run.css", "assets/browser/grid.css"]
+# Later pages are about real PyTorch's behaviour, which a subset cannot show.
+TORCH_PAGE = "docs/core/pytorch.md"
+_LOAD = "snippets/core/attention.py:load"
+
+
+def assets(runtime: Runtime) -> dict[str, Path]:
+    """Files to publish as they are, by their address on the site."""
+    ours = Path(__file__).with_name("assets").glob("*.*s")  # .css and .js
+    return {f"assets/browser/{p.name}": p for p in ours} | runtime.files
+
+
+def finish_lesson(
+    html: str, page: Page, project: Project, runtime: Runtime, to_site: str
+) -> str:
+    """Add the controls, and the script that works them."""
+    off = ""
+    if runtime.off:
+        why = f"{to_site}/about/browser/#when-run-is-off"
+        off = f'Run is off in this build of the site (<a href="{why}">why</a>).'
+    blocks = [block.code for block in page.blocks]
+    html = controls.add(html, blocks, steps(page, project), off)
+    if off:
+        return html
+    settings = json.dumps(runtime.settings | {"torch": page.name == TORCH_PAGE})
+    return (
+        f'{html}<script type="application/json" id="readleft-runtime">'
+        f'{settings}</script><script type="module" '
+        f'src="{to_site}/assets/browser/lesson.js"></script>'
+    )
+
+
+def steps(page: Page, project: Project) -> list[Step]:
+    """What the browser does with each of the page's blocks."""
+
+    def load() -> str:
+        return "\n".join(line.text for line in Includes(project).read(_LOAD))
+
+    blocks = [block.code for block in page.blocks]
+    return plan(blocks, load=load, torch=page.name == TORCH_PAGE)

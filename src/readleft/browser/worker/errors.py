@@ -1,0 +1,36 @@
+"""Describe an error by the reader's own lines."""
+
+import linecache
+import traceback
+
+_SHOWN = 4  # lines of a long chain of calls
+
+
+def describe(error: BaseException, current: str) -> str:
+    """The error and the calls that led to it; `current` names the block."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename, frame.lineno) for frame in frames]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    lines = [
+        f"{'Line' if file == current else 'In a block above, line'} {number}: "
+        + linecache.getline(file, number or 0).strip()
+        for file, number in dict.fromkeys(places)
+        if file.startswith("<block ")
+    ]
+    lines[1 : 1 - _SHOWN] = ["..."] * (len(lines) > _SHOWN)
+    return "\n".join([*lines, _message(error)[:2000]])
+
+
+def _message(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        if error.name.startswith("torch."):
+            return f"ImportError: {error.name} is not in the browser subset"
+        return (
+            f"ModuleNotFoundError: the browser has no {error.name}. "
+            "It has NumPy, readleft and the standard library."
+        )
+    summary = traceback.TracebackException.from_exception(error)
+    return "".join(summary.format_exception_only()).rstrip()

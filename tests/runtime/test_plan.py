@@ -1,0 +1,73 @@
+"""Which blocks get a Run button."""
+
+import pytest
+
+from readleft.browser import controls
+from readleft.browser.plan import Step, plan
+
+
+def planned(*blocks, torch=False):
+    return plan(list(blocks), load=lambda: "LOAD", torch=torch)
+
+
+@pytest.mark.parametrize(
+    ("later", "runs"),
+    [
+        ("print(x)", False),
+        ("x = x + 1", False),
+        ("def f():\n    return x", False),
+        ("print(seen)", False),
+        ("print(np.pi, y)", True),
+        ("x = 1\nprint(x)", True),
+        ("def f(x):\n    return x", True),
+        ("for x in range(2):\n    print(x)", True),
+        ("print([x for x in range(2)])", True),
+    ],
+)
+def test_a_block_runs_unless_it_reads_what_a_library_made(later, runs):
+    first = (
+        "import numpy as np\nimport torch\nseen, y = [], 2\n"
+        "x = torch.ones(y)\nseen.append(x)"
+    )
+    skipped, step = planned(first, later)
+    assert skipped == Step(
+        "Needs PyTorch, so it does not run here.",
+        "import numpy as np\nseen, y = ([], 2)",
+    )
+    assert (step.stand_in is None) == runs
+
+
+def test_numpy_loads_the_data_that_pandas_would():
+    steps = planned(
+        "import pandas as pd\ntable = pd.read_csv('a')",
+        "tokens, vectors = table.a, table.b",
+        "print(vectors)",
+    )
+    assert [step.stand_in for step in steps] == ["", "\nLOAD", None]
+
+
+def test_only_heatmaps_may_import_matplotlib():
+    steps = planned(
+        "def heatmaps():\n    import matplotlib.pyplot",
+        "heatmaps()",
+        "import matplotlib.pyplot as plt\nplt.show()",
+        "report.draw()",
+    )
+    assert ["Needs Matplotlib" in s.note for s in steps] == [0, 0, 1, 1]
+
+
+def test_the_subset_is_labelled():
+    (step,) = planned("import torch", torch=True)
+    assert step.stand_in is None and "subset of PyTorch" in step.note
+
+
+def test_only_the_programs_own_listings_get_controls():
+    def listing(code):
+        return (
+            f'<div class="language-python"><pre><code>{code}</code></pre></div>'
+        )
+
+    html = listing("example()") + listing("<b>1</b> &lt; 2")
+    equipped = controls.add(html, ["1 < 2"], [Step()], "")
+    assert equipped.startswith(listing("example()"))
+    assert equipped.count(">Run<") == 1

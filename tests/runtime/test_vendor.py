@@ -1,0 +1,123 @@
+"""Fetching the runtime, with a script of our own in the place of npm."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+
+import pytest
+from support.course import PROJECT, ROOT
+
+from readleft.browser import runtime, vendor
+from readleft.guard.project import Project
+
+
+@pytest.fixture
+def npm(tmp_path, monkeypatch):
+    """Pin one small package. Returns a function that counts the fetches."""
+    archive, calls = tmp_path / "toy.tgz", tmp_path / "calls"
+    with tarfile.open(archive, "w:gz") as tar:
+        for name in ("dist/main.js", "README.md"):
+            entry = tarfile.TarInfo(f"package/{name}")
+            entry.size = 4
+            tar.addfile(entry, io.BytesIO(b"code"))
+    calls.touch()
+    script = tmp_path / "npm"
+    script.write_text(
+        f"#!/bin/sh\necho >> '{calls}'\n/bin/cp '{archive}' . || exit 1\n"
+    )
+    script.chmod(0o755)
+    pin = {"client": "npm", "version": "1", "files": ["dist/*"]}
+    pin["sha256"] = sha256(archive.read_bytes()).hexdigest()
+    monkeypatch.setattr(vendor, "PINS", {"toy": pin})
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv(runtime.REQUIRE, raising=False)
+    return lambda: len(calls.read_text())
+
+
+def contents(cache):
+    files = vendor.package("toy", cache)
+    return {name: path.read_bytes() for name, path in files.items()}
+
+
+def test_a_package_is_fetched_once(npm, tmp_path):
+    assert contents(tmp_path) == contents(tmp_path) == {"main.js": b"code"}
+    assert npm() == 1
+
+
+@pytest.mark.parametrize("name", ["main.js", "seal.json"])
+@pytest.mark.parametrize("damage", [None, b"", b"c0de", b"[1, 2]", b"\xff"])
+def test_a_damaged_cache_is_fetched_again(name, damage, npm, tmp_path):
+    contents(tmp_path)
+    path = tmp_path / "vendor" / "toy" / name
+    path.unlink() if damage is None else path.write_bytes(damage)
+    assert contents(tmp_path) == {"main.js": b"code"}
+    assert npm() == 2
+
+
+def test_a_new_pin_is_fetched_again(npm, tmp_path):
+    contents(tmp_path)
+    vendor.PINS["toy"]["files"] = ["README.md"]
+    assert contents(tmp_path) == {"README.md": b"code"}
+
+
+def test_builds_at_the_same_time_all_get_whole_files(npm, tmp_path):
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(contents, [tmp_path] * 16))
+    assert results == [{"main.js": b"code"}] * 16
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda folder: (folder / "npm").unlink(), "npm is not installed"),
+        (lambda folder: (folder / "toy.tgz").unlink(), "could not fetch toy"),
+        (lambda folder: (folder / "toy.tgz").write_text("x"), "pinned hash"),
+    ],
+)
+def test_a_failed_fetch_turns_run_off_unless_it_is_required(
+    spoil, reason, npm, tmp_path, monkeypatch
+):
+    spoil(tmp_path)
+    project = Project(ROOT, tmp_path / "cache")
+    found = runtime.gather(project)
+    assert reason in found.off and found.files == {}
+    assert not (project.cache / "vendor").exists()
+    monkeypatch.setenv(runtime.REQUIRE, "1")
+    with pytest.raises(ValueError, match=reason):
+        runtime.gather(project)
+
+
+@pytest.mark.slow
+def test_without_npm_the_site_builds_and_says_that_run_is_off(site, tmp_path):
+    cache = tmp_path / "cache"
+    shutil.copytree(
+        PROJECT.cache, cache, ignore=shutil.ignore_patterns("vendor", ".*")
+    )
+
+    def build(require):
+        settings = {"PATH": "", "READLEFT_CACHE": str(cache)}
+        return subprocess.run(
+            [sys.executable, "-m", "mkdocs", "build", "-sd", tmp_path / "site"],
+            cwd=ROOT,
+            env=os.environ | settings | {runtime.REQUIRE: require},
+            capture_output=True,
+            text=True,
+        )
+
+    built = build("")
+    assert built.returncode == 0, built.stderr
+    assert "Run is off on this site: npm is not installed" in built.stderr
+    lesson = (tmp_path / "site/core/mask/index.html").read_text("utf-8")
+    assert "Run is off" in lesson and "data-do" not in lesson
+    refused = build("1")
+    assert refused.returncode and "npm is not installed" in refused.stderr
+
+
+def test_publishing_requires_run():
+    workflow = (ROOT / ".github/workflows/site.yml").read_text()
+    assert f'{runtime.REQUIRE}: "1"' in workflow.partition("publish:")[2]

@@ -1,0 +1,72 @@
+"""Run a page's blocks: in Chromium, or in this process as the worker would."""
+
+import shutil
+import tempfile
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+from support.course import PAGES, PROJECT
+
+from readleft.browser import site
+from readleft.browser.worker.session import Session
+
+PHONE = {"width": 375, "height": 700}
+PATIENCE = 120_000  # milliseconds; Python starts slowly on a busy machine
+
+
+def press(cell, name):
+    cell.get_by_role("button", name=name, exact=True).click()
+
+
+def finish(cell):
+    """Wait for the cell's job, and return what it then says."""
+    expect(cell).not_to_have_attribute("data-busy", "", timeout=PATIENCE)
+    return cell.locator(".readleft-status").text_content()
+
+
+def run(cell, button="Run"):
+    press(cell, button)
+    return finish(cell)
+
+
+def write(cell, code):
+    press(cell, "Edit")
+    cell.get_by_role("textbox").fill(code)
+
+
+def block(page, index):
+    return page.locator(".language-python").nth(index)
+
+
+def output(cell):
+    """The live output of a block: the first that follows it."""
+    return cell.locator("xpath=following::pre[@data-state][1]")
+
+
+def steps(name):
+    return site.steps(PAGES[name], PROJECT)
+
+
+@contextmanager
+def worker_session(**options):
+    """A session on a copy of the data, whose effects end with it."""
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        folder = shutil.copytree(PROJECT.data, Path(scratch, "data"))
+        session = Session(folder, **options)
+        try:
+            yield session
+        finally:
+            session.run([], 0, print)
+
+
+def printed(session, blocks, target=None):
+    """Each block's text and error, as far as the run gets."""
+    events = []
+    session.run(
+        blocks, len(blocks) - 1 if target is None else target, events.append
+    )
+    texts = [""] * (events[-1]["block"] + 1)
+    for event in events:
+        texts[event["block"]] += event.get("text", "") + event.get("error", "")
+    return [text.rstrip() for text in texts]
