@@ -39,7 +39,8 @@ export function format(value, decimals = 2) {
  * `cell(row, key)` gives `{value}`, or `{blank, label}` for a hatched cell that
  * shows `blank` and is read out as `label`.
  */
-export function drawTable({ queries, keys, cell, low, high, written = true }) {
+export function drawTable(grid) {
+  const { queries, keys, cell, low, high, written = true, across = "key" } = grid;
   const head = (scope, name) =>
     element("th", { scope }, element("span", { title: name }, name));
   const unseen = (text) => element("span", { class: "readleft-unseen" }, text);
@@ -59,7 +60,7 @@ export function drawTable({ queries, keys, cell, low, high, written = true }) {
   const rows = queries.map((name, row) =>
     element("tr", {}, head("row", name), ...keys.map((_, k) => drawCell(row, k))),
   );
-  const corner = element("td", {}, element("span", {}, "key →\nquery ↓"));
+  const corner = element("td", {}, element("span", {}, `${across} →\nquery ↓`));
   const top = element("tr", {}, corner, ...keys.map((k) => head("col", k)));
   return element(
     "table",

@@ -7,6 +7,8 @@ from typing import Any
 
 from readleft.browser.worker.session import Event, Session
 
+UPLOAD = Path("/tmp/upload")  # where worker.js puts a reader's file
+
 
 def answerer(
     folder: str, torch: bool, post: Callable[[str], None]
@@ -21,6 +23,22 @@ def answerer(
         match request:
             case {"run": blocks, "target": target}:
                 return session.run(blocks, target, report)
+            case {"explore": name}:
+                return _explore(name)
         raise ValueError(f"unknown request: {list(request)}")
 
     return lambda text: json.dumps(answer(json.loads(text)))
+
+
+def _explore(name: str) -> object:
+    """The explorer's values for the reader's file, or why there are none."""
+    from readleft.browser.worker.explorer import explore  # slow to import
+
+    def named(message: object) -> str:
+        return str(message).replace(str(UPLOAD), name)
+
+    try:
+        values = explore(UPLOAD)
+    except ValueError as error:
+        return {"refusal": named(error)}
+    return values | {"notes": [named(note) for note in values["notes"]]}

@@ -1,0 +1,58 @@
+"""The explorer's HTML, with the values for the teaching data in it."""
+
+import json
+from pathlib import Path
+from string import Template
+
+from readleft.browser.keep import kept
+from readleft.guard.inputs import PACKAGE, digest_file
+from readleft.guard.project import Project
+
+MARK = "<!--explorer-->"
+_SOURCES = (
+    "attention.py",
+    "explain.py",
+    "masks.py",
+    "tokens.py",
+    "browser/worker/explorer.py",
+    "browser/worker/grids.py",
+)
+
+
+def html(project: Project, to_site: str, off: str) -> str:
+    """The explorer. The note `off` takes the place of the file picker."""
+    values = _values(project)
+    groups: dict[str, str] = {}
+    for index, rule in enumerate(json.loads(values)["rules"]):
+        groups[rule["kind"]] = groups.get(rule["kind"], "") + (
+            f'<label><input type="radio" name="rule" value="{index}">'
+            f"<span>{rule['name']}</span></label>"
+        )
+    picker = (
+        '<label class="explorer-file"><input type="file" name="file" '
+        'accept=".csv,.tsv,.txt"><span>Open your own CSV</span></label>'
+    )
+    template = Path(__file__).with_name("explorer.html").read_text("utf-8")
+    return Template(template).substitute(
+        groups,
+        assets=f"{to_site}/assets/browser",
+        picker="" if off else picker,
+        note=off or "The file never leaves your browser.",
+        values=values.replace("<", "\\u003c"),
+    )
+
+
+def _values(project: Project) -> str:
+    data = project.data / "greenhouse_token_vectors.csv"
+
+    def compute() -> dict[str, bytes]:
+        # NumPy is slow to import, and most builds find the stored values.
+        from readleft.browser.worker.explorer import explore
+
+        text = json.dumps(explore(data), separators=(",", ":"))
+        return {"values.json": text.encode()}
+
+    sources = [data, *(PACKAGE / name for name in _SOURCES)]
+    key = "".join(map(digest_file, sources))
+    files = kept(project.cache / "explorer", key, compute)
+    return files["values.json"].read_text()
