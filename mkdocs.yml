@@ -66,9 +66,15 @@ extra:
   generator: false
 extra_css:
   - assets/course.css
+  - assets/reference.css
 
 plugins:
-  - search
+  - search:
+      # People paste error messages, so punctuation parts words. A leading
+      # minus does not: a search for -inf would exclude every page with it.
+      separator: '[\s,.:;!?=()\[\]{}"''`/*]+|\b-'
+      # Index every word, or a quoted "loss is NaN" fails for want of "is".
+      pipeline: []
   - readleft:
       cache: !ENV [READLEFT_CACHE, .cache/readleft]
   - readleft-course

@@ -8,7 +8,7 @@ from platform import python_version
 
 from readleft.browser import site as browser
 from readleft.browser.runtime import Runtime
-from readleft.course import downloads, notebook
+from readleft.course import downloads, glossary, notebook
 from readleft.guard.inputs import PACKAGE
 from readleft.guard.page import Page
 from readleft.guard.project import Project
@@ -78,4 +78,8 @@ def finish_lesson(
     bar = (
         f'<p class="readleft-downloads">Take this page: {" ".join(anchors)}</p>'
     )
+    terms = project.root / "docs" / "reference" / "glossary.md"
+    if terms.exists():
+        meanings = glossary.definitions(terms.read_text("utf-8"))
+        html = glossary.add_hovers(html, meanings)
     return html + bar
