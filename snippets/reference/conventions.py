@@ -210,11 +210,11 @@ print("matches NumPy:", matches(out.transpose(1, 2)))
 from torch.nn.attention.bias import causal_lower_right
 
 
-def show(label, queries=3, row=0, **options):
+def show(label, queries=3, **options):
     """With equal scores and one-hot values, the output is the weights."""
     q, k = torch.zeros(1, 1, queries, 3), torch.zeros(1, 1, 3, 3)
     v = torch.eye(3)[None, None]
-    weights = F.scaled_dot_product_attention(q, k, v, **options)[0, 0, row]
+    weights = F.scaled_dot_product_attention(q, k, v, **options)[0, 0, 0]
     print(f"{label:19}", weights.numpy().round(2))
 
 

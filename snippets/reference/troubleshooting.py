@@ -25,7 +25,7 @@ def fails(call):
     try:
         call()
     except Exception as error:
-        print(f"{type(error).__name__}: {error}")
+        print(f"{type(error).__name__}: {error}\n")
     else:
         raise AssertionError("the call should have failed")
         # --8<-- [end:imports]

@@ -106,7 +106,7 @@ def test_every_recipe_matches_numpy(run_afresh):
 )
 def test_the_cheat_sheet_repeats_the_probes(label, api):
     true, floats, _, _, axes = CONVENTIONS[api].split()
-    row = f"| {label} | {true} | {floats} | {axes} |"
+    row = f"| {label} | {true} | {floats} | {','.join(axes)} |"
     assert row in PAGES["reference/cheat-sheet"].text
 
 
