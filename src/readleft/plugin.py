@@ -191,8 +191,12 @@ class Course(BasePlugin):
         ).items():
             files.append(File.generated(config, uri, abs_src_path=str(path)))
 
-    def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
-        return extras.edit_markdown(markdown, self.guard.project)
+    def on_page_markdown(
+        self, markdown: str, /, *, page: SitePage, **_: Any
+    ) -> str:
+        source = self.guard.pages.get(page.file.src_uri)
+        with _failing_the_build():
+            return extras.edit_markdown(markdown, source)
 
     def on_page_content(self, html: str, /, **_: Any) -> str:
         return extras.edit_html(html)

@@ -2,8 +2,9 @@
 
 import pytest
 from support.course import CORE, LESSONS, PAGES, documented
-from support.running import block, finish, output, steps
+from support.running import EXERCISES, block, finish, output, run, steps, write
 
+from readleft.browser import practice
 from readleft.guard.result import tidy
 
 pytestmark = pytest.mark.browser
@@ -28,6 +29,15 @@ def test_each_block_prints_its_documented_output_or_says_why_not(name, visit):
         pictures += len(PAGES[name].blocks[index].alts)
     assert found == expected
     assert page.locator(LIVE_PICTURES).count() == pictures
+    # Python is running, so this is the cheap place to try the exercises.
+    for exercise in (x for x, lesson in EXERCISES.items() if lesson == name):
+        cell = page.locator(f"[data-exercise={exercise}]")
+        feedback = cell.locator("xpath=../div[@role='status']")
+        run(cell, "Check")
+        assert feedback.text_content().startswith("Not yet")
+        write(cell, practice.read(exercise).solution)
+        run(cell, "Check")
+        assert feedback.text_content().startswith("Right")
 
 
 def test_only_the_pandas_blocks_of_the_core_lessons_lack_run():

@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 
-from readleft.browser import site
+from readleft.browser import practice, site
 from readleft.browser.worker.session import Session
 
 PHONE = {"width": 375, "height": 700}
@@ -70,3 +70,11 @@ def printed(session, blocks, target=None):
     for event in events:
         texts[event["block"]] += event.get("text", "") + event.get("error", "")
     return [text.rstrip() for text in texts]
+
+
+EXERCISES = {
+    practice.named(fence): name
+    for name, page in PAGES.items()
+    for fence in page.fences
+    if fence.language == "exercise"
+}

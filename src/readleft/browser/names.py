@@ -56,6 +56,22 @@ def defines_heatmaps(statement: ast.stmt) -> bool:
     )
 
 
+def blocks_needed(code: str, blocks: list[str]) -> int:
+    """How many of the first blocks it takes to bind what `code` reads."""
+    wanted = set().union(*map(reads, parse(code)))
+    for count in range(len(blocks), 0, -1):
+        if any(wanted & binds(x) for x in parse(blocks[count - 1])):
+            return count
+    return 0
+
+
+def parse(code: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(code).body
+    except (SyntaxError, ValueError):
+        return []  # running it reports the error
+
+
 def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
     return {
         node.id

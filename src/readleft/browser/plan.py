@@ -44,7 +44,7 @@ def plan(
     lost: dict[str, set[str]] = {}  # the libraries that each name lacks
     steps = []
     for code in blocks:
-        statements = _parse(code)
+        statements = names.parse(code)
         lacking: set[str] = set()
         rest = []
         for statement in statements:
@@ -66,13 +66,6 @@ def plan(
             stand_in += f"\n{load()}"
         steps.append(Step(note, stand_in))
     return steps
-
-
-def _parse(code: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(code).body
-    except (SyntaxError, ValueError):
-        return []  # the guard reports it
 
 
 def _libraries(statement: ast.stmt) -> set[str]:

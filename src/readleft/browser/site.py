@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from readleft.browser import controls, explorer
+from readleft.browser import controls, explorer, practice
 from readleft.browser.plan import Step, plan
 from readleft.browser.runtime import Runtime
 from readleft.guard.includes import Includes
@@ -25,13 +25,14 @@ def assets(runtime: Runtime) -> dict[str, Path]:
 def finish_lesson(
     html: str, page: Page, project: Project, runtime: Runtime, to_site: str
 ) -> str:
-    """Add the controls and the explorer, and the scripts that work them."""
+    """Add the controls, exercises and explorer, with their scripts."""
     off = ""
     if runtime.off:
         why = f"{to_site}/about/browser/#when-run-is-off"
         off = f'Run is off in this build of the site (<a href="{why}">why</a>).'
     blocks = [block.code for block in page.blocks]
     html = controls.add(html, blocks, steps(page, project), off)
+    html = practice.fill(html, off)
     if explorer.MARK in html:
         html = html.replace(explorer.MARK, explorer.html(project, to_site, off))
     if off:

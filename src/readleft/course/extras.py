@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
 
+from readleft.browser import practice
 from readleft.browser import site as browser
 from readleft.browser.runtime import Runtime
 from readleft.course import downloads, glossary, notebook
@@ -27,14 +28,14 @@ def assets(project: Project, runtime: Runtime) -> dict[str, Path]:
     return offered | browser.assets(runtime)
 
 
-def edit_markdown(markdown: str, project: Project) -> str:
-    """Fill in what differs from build to build."""
+def edit_markdown(markdown: str, page: Page | None) -> str:
+    """Fill in what differs from build to build, and place the exercises."""
     if "<!--versions-->" in markdown:
         names = "NumPy", "pandas", "Matplotlib"
         versions = ", ".join(f"{name} {version(name)}" for name in names)
         found = f"Python {python_version()}, {versions}"
         markdown = markdown.replace("<!--versions-->", found)
-    return markdown
+    return practice.make_slots(markdown, page) if page else markdown
 
 
 def edit_html(html: str) -> str:

@@ -23,6 +23,8 @@ def answerer(
         match request:
             case {"run": blocks, "target": target}:
                 return session.run(blocks, target, report)
+            case {"check": name, "answer": code, "blocks": blocks}:
+                return session.check(name, code, blocks, report)
             case {"explore": name}:
                 return _explore(name)
         raise ValueError(f"unknown request: {list(request)}")

@@ -29,6 +29,7 @@ from typing import Any, NamedTuple, NoReturn
 from readleft import plots
 from readleft.browser import names
 from readleft.browser.worker import errors, grids
+from readleft.browser.worker.judge import judge
 from readleft.browser.worker.snapshot import Snapshot, Unrecordable
 
 MAX_TEXT = 20_000  # characters a block
@@ -91,11 +92,16 @@ class Session:
         self.checkpoints = [_Checkpoint([], [], Snapshot(self.names, folder))]
 
     def run(
-        self, blocks: list[str], target: int, report: Callable[[Event], None]
+        self,
+        blocks: list[str],
+        target: int,
+        report: Callable[[Event], None],
+        then: Callable[[], None] | None = None,
     ) -> bool:
         """Run all the blocks, and say whether they succeeded.
 
-        Blocks before `target` may be replayed from a checkpoint.
+        Blocks before `target` may be replayed from a checkpoint. `then` is
+        called as a part of the last block.
         """
         events: list[Event] = []
 
@@ -110,7 +116,8 @@ class Session:
             since = time.monotonic()
             for index in range(len(start.blocks), len(blocks)):
                 output.begin(index)
-                if not self._execute(blocks[index], output):
+                after = then if index == len(blocks) - 1 else None
+                if not self._execute(blocks[index], output, after):
                     return False
                 output.send(done=True)
                 if time.monotonic() - since > SLOW:
@@ -118,7 +125,30 @@ class Session:
                     since = time.monotonic()
         return True
 
-    def _execute(self, code: str, output: _Output) -> bool:
+    def check(
+        self,
+        name: str,
+        answer: str,
+        blocks: list[str],
+        report: Callable[[Event], None],
+    ) -> tuple[bool, str]:
+        """Judge an answer, after as much of its lesson as it needs."""
+        needed = blocks[: names.blocks_needed(answer, blocks)]
+        verdicts = [(False, "Not yet: the code stops at an error.")]
+
+        def report_answer(event: Event) -> None:
+            if event["block"] == len(needed) or "error" in event:
+                report(event)
+
+        def then() -> None:
+            verdicts.append(judge(name, self.names))
+
+        self.run([*needed, answer], len(needed), report_answer, then)
+        return verdicts[-1]
+
+    def _execute(
+        self, code: str, output: _Output, then: Callable[[], None] | None
+    ) -> bool:
         file = f"<block {output.block}>"
         linecache.cache[file] = (len(code), None, code.splitlines(True), file)
         try:
@@ -128,6 +158,8 @@ class Session:
                 for x in tree.body
             ]
             exec(compile(tree, file, "exec"), self.names)
+            if then:
+                then()
         except BaseException as error:
             output.send(error=errors.describe(error, file))
             return False

@@ -1,0 +1,50 @@
+// An exercise. Its code runs after the lesson's, as that was published.
+
+import { Cell } from "./cell.js";
+import { Results } from "./results.js";
+
+export class Exercise extends Cell {
+  constructor(root, blocks) {
+    super(root, []);
+    this.blocks = blocks;
+    this.results = new Results(root);
+    this.feedback = root.parentElement.querySelector(".readleft-feedback");
+  }
+
+  outdated() {
+    return this.sent !== this.code;
+  }
+
+  changed() {
+    const stale = this.feedback.hasChildNodes() && this.outdated();
+    this.feedback.toggleAttribute("data-stale", stale);
+  }
+
+  cleared() {
+    this.results.restore();
+    this.feedback.replaceChildren();
+    this.changed();
+  }
+
+  async work(ask) {
+    this.sent = this.code;
+    this.cleared();
+    const run = { text: "", pictures: [] };
+    const onEvent = ({ text, picture, error }) => {
+      if (text) run.text += text;
+      if (picture) run.pictures.push(picture);
+      run.error ??= error;
+    };
+    const request = {
+      check: this.root.dataset.exercise,
+      answer: this.code,
+      blocks: this.blocks[0].published,
+    };
+    const [right, message] = await ask(request, { onEvent }).finally(() =>
+      this.results.show(run),
+    );
+    this.feedback.dataset.right = right;
+    this.feedback.textContent = message;
+    this.say("");
+  }
+}

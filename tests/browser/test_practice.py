@@ -1,0 +1,43 @@
+"""Doing an exercise in the page."""
+
+import pytest
+from playwright.sync_api import expect
+from support.running import PHONE, block, output, press, run, write
+
+from readleft.browser import practice
+
+pytestmark = pytest.mark.browser
+
+
+def test_feedback_leads_from_the_starter_to_a_right_answer(visit):
+    page = visit("core/mask", viewport=PHONE)
+    cell = page.locator("[data-exercise=triangle]")
+    feedback = page.locator(".readleft-feedback").first
+    write(block(page, 1), "an edit that breaks the lesson")
+    run(cell, "Check")
+    expect(feedback).to_have_text(
+        "Not yet: row 0 reads 6 keys: nothing is blocked."
+    )
+    write(cell, "def triangle(n):\n    return np.tri(m)")
+    expect(feedback).to_have_attribute("data-stale", "")
+    run(cell, "Check")
+    expect(output(cell)).to_contain_text("Line 2: return np.tri(m)")
+    answer = "def triangle(n):\n    return np.tri(n) > 0"
+    write(cell, answer)
+    run(cell, "Check")
+    expect(feedback).to_contain_text("Right.")
+    assert page.locator(".readleft-error").count() == 0
+    page.reload()
+    expect(cell.get_by_role("textbox")).to_have_value(answer)
+    press(cell, "Reset")
+    expect(cell.locator("code")).to_have_text(practice.read("triangle").starter)
+
+
+def test_the_hint_and_solution_open_without_javascript(visit):
+    page = visit("core/leak", java_script_enabled=False)
+    for name, text in ("Hint", "The future of row"), ("Solution", "def future"):
+        box = page.locator(".readleft-exercise details", has_text=name)
+        expect(box.locator("p, pre")).to_be_hidden()
+        box.locator("summary").click()
+        expect(box.locator("p, pre")).to_be_visible()
+        expect(box).to_contain_text(text)

@@ -1,0 +1,213 @@
+"""Answers to the exercises, as the body of the function that each asks for.
+
+`RIGHT` has correct ones unlike the published solution. `WRONG` has plausible
+mistakes, each with words that its feedback must contain.
+"""
+
+TRI = "np.tri(len(x), dtype=bool)"
+SCORES = "x @ x.T / x.shape[1] ** 0.5"
+QK = "s = q @ k.T / q.shape[1] ** 0.5; m = np.tri(len(q), dtype=bool)\n"
+TORCH = "m = torch.tril(torch.ones(len(scores), len(scores))).bool()\n"
+REAL = "m = np.tri(len(real), dtype=bool)\n"
+BACK = (
+    "i = np.arange(len(documents)); back = i[:, None] - i\n"
+    "same = documents[:, None] == documents\n"
+)
+PROBE = (
+    "def moved(i, stop):\n"
+    "    x = vectors.copy(); x[i] += 1\n"
+    "    return not np.allclose(model(x)[:stop], model(vectors)[:stop])\n"
+    "T = len(vectors)\n"
+)
+PREVIOUS = "x = x + np.vstack([0 * x[:1], x[:-1]])\n"
+ROLLED = "x = x + np.roll(x, 1, axis=0)\n"
+ATTEND = "x = x + causal_self_attention(x)[0]\n"
+SCALE = "return x / np.sqrt((x * x).mean(axis=1))[:, None]"
+
+RIGHT = {
+    "row_softmax": [
+        "return np.exp(scores - np.logaddexp.reduce(scores, 1)[:, None])",
+        "return [softmax(row) for row in scores]",
+    ],
+    "context_of": [
+        "w = softmax(vectors.dot(query) / np.sqrt(vectors.shape[1]))\n"
+        "return sum(a * b for a, b in zip(w, vectors))",
+        "e = np.exp(query @ vectors.T * query.size**-0.5)\n"
+        "return np.average(vectors, axis=0, weights=e)",
+    ],
+    "future_shares": [
+        "return [row[i + 1 :].sum() for i, row in enumerate(weights)]",
+        "return 1 - weights.cumsum(axis=1).diagonal()",
+    ],
+    "triangle": [
+        "return np.arange(length) <= np.arange(length)[:, None]",
+        "return [[k <= q for k in range(length)] for q in range(length)]",
+    ],
+    "masked_weights": [
+        "s = scores.copy(); s[~allowed] = -np.inf\nreturn softmax(s)",
+        "return softmax(scores + np.where(allowed, 0, -np.inf))",
+    ],
+    "leaks": [
+        PROBE + "return any(moved(i, i) for i in range(1, T))",
+        "cuts = [vectors * (np.arange(len(vectors)) < i)[:, None]\n"
+        "        for i in range(len(vectors))]\n"
+        "return np.any([(model(x) != model(vectors))[:i].any()\n"
+        "               for i, x in enumerate(cuts)])",
+    ],
+    "shifted": [
+        "return zip(*zip(text, text[1:]))",
+        "return np.array(text)[:-1], np.array(text)[1:]",
+    ],
+    "causal_weights": [
+        TORCH + "return scores.masked_fill(m == 0, -torch.inf).softmax(1)",
+        "s = scores.clone()\n"
+        "s[torch.ones(s.shape).triu(1).bool()] = float('-inf')\n"
+        "return torch.nn.functional.softmax(s, dim=-1)",
+    ],
+    "decoder_mask": [
+        "return np.tril(np.tile(real, (len(real), 1)))",
+        REAL + "m[:, ~real] = False\nreturn m",
+    ],
+    "repaired": [
+        "return causal_self_attention(x)[0]",
+        f"w = np.exp({SCORES}) * {TRI}\nreturn w / w.sum(1)[:, None] @ x",
+    ],
+    "causal_attention": [
+        QK + "s[~m] = -np.inf\nreturn softmax(s) @ v",
+        QK + "return [softmax(r[:i]) @ v[:i] for i, r in enumerate(s, 1)]",
+    ],
+    "heads_of": [
+        "return np.stack(np.split(x, heads, axis=1))",
+        "return x.T.reshape(heads, -1, len(x)).transpose(0, 2, 1)",
+    ],
+    "cache_mask": [
+        "return np.tri(keys, dtype=bool)[-queries:]",
+        "return np.arange(keys) <= np.arange(keys - queries, keys)[:, None]",
+    ],
+    "packed_window": [
+        "return packed(documents) & sliding_window(len(documents), width)",
+        BACK + "return np.triu(np.tril(same), k=1 - width)",
+    ],
+    "tiny_model": [
+        PREVIOUS + ATTEND + SCALE,
+        "r = np.roll(x, 1, axis=0); r[0] = 0; x = x + r\n"
+        + ATTEND
+        + "return x / np.sqrt((x**2).mean(-1, keepdims=True) + 1e-5)",
+    ],
+}
+
+WRONG = {
+    "row_softmax": {
+        "return scores": "untouched",
+        "return softmax(scores.T).T": "columns sum to 1",
+        "e = np.exp(scores)\nreturn e / e.sum(1)": "keepdims",
+        "e = np.exp(scores)\nreturn e / e.sum(1)[:, None]": "give nan",
+        "e = np.exp(scores - scores.max())\nreturn (e.T / e.sum(1)).T": "own",
+    },
+    "context_of": {
+        "return vectors": "untouched",
+        "return softmax(vectors @ query) @ vectors": "not divided",
+        "return vectors @ query / 2 @ vectors": "softmax",
+        "return softmax(vectors @ query / 2)": "shape (6,), not (4,)",
+        "return softmax(vectors @ query / 2) @ vectors": "should be",
+    },
+    "future_shares": {
+        "return weights": "untouched",
+        "return np.triu(weights).sum(1)": "diagonal",
+        "return np.tril(weights, -1).sum(1)": "past",
+        "return np.triu(weights, 1).sum(0)": "columns",
+    },
+    "triangle": {
+        "return length": "shape (), not (6, 6)",
+        "return np.tri(length, dtype=bool).T": (
+            "row 0 reads 6 keys: your triangle is upside down"
+        ),
+        "return np.tri(length, k=-1, dtype=bool)": "diagonal is closed",
+        "return np.tri(length, k=1, dtype=bool)": "the next one",
+        "return ~np.tri(length, dtype=bool)": "inverted",
+        "return np.tri(length)": "booleans",
+        "return np.tri(6, dtype=bool)": "not (1, 1)",
+        "return np.eye(length, dtype=bool)": "row 1 reads keys [1]",
+    },
+    "masked_weights": {
+        "return scores": "untouched",
+        "return softmax(scores * allowed)": "become 0",
+        "return softmax(scores) * allowed": "after softmax",
+        "return softmax(np.where(allowed, -np.inf, scores))": "open cells",
+        "return softmax(np.where(allowed, scores, -1e9))": "extreme",
+        "w = softmax(scores) * allowed\nreturn (w.T / w.sum(1)).T": "extreme",
+        "scores[~allowed] = -np.inf\nreturn softmax(scores)": "overwrites",
+    },
+    "leaks": {
+        "return vectors": "True or False",
+        "return True": "accuse",
+        "return False": "no mask",
+        PROBE + "return any(moved(i, i + 1) for i in range(T))": "accuse",
+        PROBE + "return any(moved(i, i) for i in range(T - 1))": "token 6",
+        PROBE + "return any(moved(i, 1) for i in range(1, T))": "output 1",
+        PROBE + "return not any(moved(i, i) for i in range(T))": "swapped",
+    },
+    "shifted": {
+        "return text": "two lists",
+        "return text[1:], text[:-1]": "token before",
+        "return text, text[1:]": "4 inputs have 3 targets",
+        "return text[:-2], text[2:]": "two tokens ahead",
+        "return text, text[1:] + text[:1]": "your targets are",
+    },
+    "causal_weights": {
+        "return scores": "untouched",
+        TORCH + "return scores.masked_fill(m, -torch.inf).softmax(-1)": "open",
+        TORCH
+        + "return scores.masked_fill(~m, -torch.inf).softmax(0)": "columns",
+        TORCH + "return scores.masked_fill(~m, 0).softmax(-1)": "become 0",
+        "return scores.softmax(-1)": "no effect",
+    },
+    "decoder_mask": {
+        "return real": "untouched",
+        REAL + "return m": "padding is not",
+        REAL + "return m & real[:, None]": "rows",
+        REAL + "return m & np.outer(real, real)": "not its rows",
+        REAL + "return m | real": "need both",
+    },
+    "repaired": {
+        "return x": "untouched",
+        f"return softmax({SCORES}) * {TRI} @ x": "do not sum to 1",
+        f"return softmax(np.where({TRI}.T, -np.inf, {SCORES})) @ x": "itself",
+        f"return softmax({SCORES}) @ x": "nothing is masked",
+        "return causal_self_attention(x)": "one array",
+    },
+    "causal_attention": {
+        "return v.copy()": "untouched",
+        QK + "return softmax(s) @ v": "no mask",
+        QK + "return softmax(s) * m @ v": "after softmax",
+        QK + "return softmax(np.where(m.T, s, -np.inf)) @ v": "upside down",
+        QK + "return softmax(np.where(m, s.T, -np.inf)) @ v": "swapped",
+        QK + "return softmax(np.where(m, s, -np.inf)) @ k": "mix the keys",
+    },
+    "heads_of": {
+        "return x": "untouched",
+        "return x.reshape(len(x), heads, -1)": "shape",
+        "return x.T.reshape(heads, len(x), -1)": "numbers of token 1",
+        "return [x[:, h::heads] for h in range(heads)]": "neighbouring",
+    },
+    "cache_mask": {
+        "return queries": "shape",
+        "return np.ones((queries, keys), bool)": "after them",
+        "return np.tri(queries, keys, keys - queries - 1, bool)": "one short",
+        "return np.tri(queries, keys, queries - keys, bool)": "should read",
+    },
+    "packed_window": {
+        "return documents": "untouched",
+        BACK + "return (back >= 0) & (back <= width) & same": "too wide",
+        BACK + "return (back >= 0) & (back < width)": "the one before",
+        BACK + "return (back < width) & same": "hides the future",
+        "return packed(documents)": "no window",
+    },
+    "tiny_model": {
+        "return x": "untouched",
+        ROLLED + ATTEND + SCALE: "round to the front",
+        PREVIOUS + ATTEND + "return x / x.std(axis=0)": "15 of 15",
+        ATTEND + SCALE: "no longer does",
+        "return x * 0": "no verdict",
+    },
+}
