@@ -39,6 +39,7 @@ nav:
   - About this site:
       - Add a lesson: about/authoring.md
       - The guard: about/guard.md
+      - Python in your browser: about/browser.md
 
 theme:
   name: material
