@@ -345,8 +345,9 @@ class _Subject:
         for part in [] if module in self.buffers else module.modules():
             if part not in self.buffers:
                 self.buffers[part] = dict(part._buffers.items())
-                for name, buffer in part.named_buffers(recurse=False):
-                    part._buffers[name] = buffer.clone()
+                for name, buffer in self.buffers[part].items():
+                    if buffer is not None:
+                        part._buffers[name] = buffer.clone()
 
     def set_buffers(self, make: Callable[[Any], Any]) -> None:
         for module, buffers in self.buffers.items():

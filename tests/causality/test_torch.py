@@ -182,6 +182,28 @@ def test_open_cells_are_exact_for_vectors_and_ids(dtype):
     assert check_causal(on_ids, [[*range(T)]]).leaks == [(0, 6), (4, 5)]
 
 
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_outputs_on_a_device_are_compared_there(dtype):
+    fetches = []
+
+    class OnDevice(torch.Tensor):
+        is_cpu = False
+
+        def numpy(self, **options):
+            fetches.append(self.ndim == 3)  # a whole output
+            return super().numpy(**options)
+
+    def check(model):
+        fetches.clear()
+        model, x = model.to(dtype), example(dtype)
+        return check_causal(lambda x: model(x).as_subclass(OnDevice), x)
+
+    assert check(LEAKY["one cell"]()).leaks == [(2, 5)]
+    assert check(HONEST["deep FFT"]()).is_causal
+    report = check(block(Attention()))
+    assert report.is_causal and 0 < sum(fetches) < report.calls
+
+
 def test_a_leak_in_the_last_digits_of_bfloat16_is_found():
     def fn(x):
         return x + 0.02 * x.mean(1, keepdim=True) * T**0.5
