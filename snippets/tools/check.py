@@ -62,10 +62,8 @@ def honest(x):
 print(check_causal(honest, vectors))
 # --8<-- [end:honest]
 
+
 # --8<-- [start:ids]
-import textwrap
-
-
 def language_model(ids):  # (batch, T)
     x = vectors[ids]  # (batch, T, width)
     return attend(x, np.tri(6, k=1, dtype=bool)) @ vectors.T  # word scores
@@ -73,11 +71,12 @@ def language_model(ids):  # (batch, T)
 
 ids = np.array([[0, 1, 2, 3, 4, 5], [3, 4, 5, 0, 1, 2]])
 shifted = check_causal(language_model, ids)
-print(shifted.leaks)
-print(textwrap.fill(shifted.cause, 60))
+print(shifted)
 # --8<-- [end:ids]
 
 # --8<-- [start:cannot]
+import textwrap
+
 rng = np.random.default_rng(0)
 unfit = {
     "NaN": lambda x: attend(x, np.tri(6, k=-1, dtype=bool)),

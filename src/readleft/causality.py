@@ -6,6 +6,7 @@ project. It uses PyTorch or JAX only if your program has imported them.
 
 import random
 import sys
+import textwrap
 import threading
 import time
 from collections import Counter
@@ -86,7 +87,7 @@ class Report:
                 f"when input {self.worst[1]} changes.",
             ]
         if self.cause:
-            lines.append(f"Usual cause: {self.cause}")
+            lines += textwrap.wrap(f"Usual cause: {self.cause}", 72)
         return "\n".join([*lines, "", *_grid_lines(self.grid)])
 
     def draw(self, ax: Any = None) -> Any:
@@ -144,7 +145,9 @@ def check_causal(
     output's rounding, and a fill beyond about -1e12. Token ids cannot be made
     larger, so there a finite fill passes if these weights respect it. Rounding
     in 16 bits is coarse enough to hide a leak or to mimic one, so check in
-    float32 as well. No verdict says whether your targets are shifted.
+    float32 as well. Quantising with one scale for all tokens looks like such
+    rounding, and shows only in float64. No verdict says whether your targets
+    are shifted.
 
     The example, PyTorch modules' modes, buffers and gradients, and the global
     random states of Python, NumPy and PyTorch are left as they were found.
@@ -579,7 +582,9 @@ def _sweep(
     if subject.has_ids or any(other.is_leaky for other in earlier):
         certain = max(8 * sweep.eps, 256 * _EPS32)
     else:
-        certain = max(32 * sweep.eps, 1 / 16) if in_range else np.inf
+        # A float32 result may have been through 16 bits; a float64 one seldom.
+        gross = 1 / 16 if sweep.eps >= _EPS32 else 2**-10
+        certain = max(32 * sweep.eps, gross) if in_range else np.inf
     sweep.is_leaky = bool(worst > certain * sweep.peak) or _repeats(
         subject, sweep, column, before, kept
     )

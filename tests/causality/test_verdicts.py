@@ -170,3 +170,13 @@ def test_a_reused_output_buffer_hides_nothing():
     assert check_causal(into_buffer(zoo.triangle(6)), example).is_causal
     report = check_causal(into_buffer(one_open_cell(6, 1, 3)), example)
     assert report.leaks == [(1, 3)]
+
+
+def test_one_quantisation_scale_for_all_tokens_leaks_in_float64():
+    def quantised(x, axis):
+        step = abs(x).max(axis=axis, keepdims=True) / 127
+        return (x / step).round() * step
+
+    x = np.random.default_rng(0).normal(size=(8, 16))
+    assert not check_causal(lambda x: quantised(x, None), x).is_causal
+    assert check_causal(lambda x: quantised(x, -1), x).is_causal
