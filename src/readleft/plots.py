@@ -17,11 +17,14 @@ def heatmaps(
     """
     import matplotlib.pyplot as plt
 
+    tokens = [] if tokens is None else list(tokens)
     grids = [np.asarray(grid, dtype=float) for grid in panels.values()]
     shown = [np.ma.masked_where(~np.isfinite(g) | (g == 0), g) for g in grids]
     low = min(grid.filled(0).min(initial=0) for grid in shown)
     high = max(grid.filled(0).max(initial=0) for grid in shown) or 1
-    figure = plt.figure(figsize=(3.9 * len(grids), 3.9), layout="constrained")
+    height = 1.3 + 2.6 * max(len(g) / max(g.shape) for g in grids)
+    size = 3.9 * len(grids), height  # inches
+    figure = plt.figure(figsize=size, layout="constrained")
     parts = figure.subfigures(1, len(grids), squeeze=False, wspace=0)[0]
     for part, title, grid in zip(parts, panels, shown):
         ax = part.subplots(subplot_kw={"xlabel": "key", "ylabel": "query"})
@@ -30,7 +33,7 @@ def heatmaps(
         image = ax.imshow(grid, "viridis", vmin=low, vmax=high)
         image.set_interpolation("none")
         rows, keys = grid.shape
-        if keys <= 20:
+        if rows <= keys <= (20 if tokens else 12):
             names = [str(name) for name in tokens or range(keys)]
             slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
             style = {"parse_math": False} | (slant if tokens else {})
