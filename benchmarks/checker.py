@@ -63,8 +63,3 @@ def measure() -> list[dict]:
         }
     )
     return rows
-
-
-if __name__ == "__main__":
-    for row in measure():
-        print("{work}: {result} (target: {target})".format(**row))

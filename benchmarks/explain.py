@@ -58,8 +58,3 @@ def measure() -> list[dict[str, str]]:
         path.write_bytes(b"a,1\n" * (MAX_BYTES // 2))
         add(f"a file of {2 * MAX_BYTES / 1e6:g} MB", path, refused=True)
     return [dict(zip(("work", "result", "target"), row)) for row in rows]
-
-
-if __name__ == "__main__":
-    for row in measure():
-        print("{work}: {result}; target: {target}".format(**row))

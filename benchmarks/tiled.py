@@ -103,8 +103,3 @@ def measure() -> list[dict[str, str]]:
         ),
     ]
     return [dict(zip(("work", "result", "target"), row)) for row in rows]
-
-
-if __name__ == "__main__":
-    for row in measure():
-        print("{work}: {result}; target: {target}".format(**row))

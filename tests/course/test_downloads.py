@@ -16,6 +16,7 @@ from support.course import (
     address,
     documented,
     marked,
+    require_frameworks,
 )
 
 from readleft.guard.result import tidy
@@ -42,8 +43,7 @@ def download(site, name, suffix, folder):
 
 @pytest.mark.parametrize("name", marked(PASTED))
 def test_the_script_prints_the_page_and_no_warning(name, site, tmp_path):
-    for framework in STORE.frameworks(PAGES[name]):
-        pytest.importorskip(framework)
+    require_frameworks(name)
     script = download(site, name, ".py", tmp_path)
     how = ["-c", WITHOUT_THE_PACKAGE] if name in CORE else []
     ran = subprocess.run(

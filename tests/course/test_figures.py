@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.course import PAGES, marked
+from support.course import PAGES, assert_prints, marked
 
 TRIANGLE = """[[1 0 0 0 0 0] [1 1 0 0 0 0] [1 1 1 0 0 0]
     [1 1 1 1 0 0] [1 1 1 1 1 0] [1 1 1 1 1 1]]"""
@@ -57,10 +57,7 @@ PRINTED = {
 
 @pytest.mark.parametrize("name", marked(PRINTED))
 def test_the_lesson_prints_its_figures(name, run_afresh):
-    outputs = [step.get("output", "") for step in run_afresh(name).steps]
-    printed = " ".join(["", *" ".join(outputs).split(), ""])
-    for figure in PRINTED[name]:
-        assert f" {' '.join(figure.split())} " in printed
+    assert_prints(run_afresh(name), PRINTED[name])
 
 
 @pytest.mark.parametrize(

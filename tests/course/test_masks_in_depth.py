@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from support.course import PAGES, documented
+from support.course import PAGES, assert_prints, documented
 
 import readleft
 from readleft import check_causal, masks, tiled_causal_attention
@@ -58,7 +58,8 @@ PRINTED = {
         "caught 5 of 15 Not causal: 1 of 15 future pairs leak",
         "0 o . . . . . 1 o o . X . . 2 o o o . . .",
         "causal: False leaks: [(1, 3)] named the open cell in 15 of 15 Causal:",
-        "[(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)] each output reads one step",
+        "Usual cause: each output reads one step ahead.",
+        "0 o X . . . . 1 o o X . . . 2 o o o X . .",
         "NaN: The output holds NaN",
         "Random: Two identical calls",
         "Constant: The output never responds",
@@ -81,10 +82,7 @@ PRINTED = {
 
 @pytest.mark.parametrize("name", PRINTED)
 def test_the_lesson_prints_its_figures(name, run_afresh):
-    outputs = [step.get("output", "") for step in run_afresh(name).steps]
-    printed = " ".join(["", *" ".join(outputs).split(), ""])
-    for figure in PRINTED[name]:
-        assert f" {' '.join(figure.split())} " in printed
+    assert_prints(run_afresh(name), PRINTED[name])
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from contextlib import redirect_stdout
 
 import numpy as np
 import pytest
-from support.course import PAGES, documented, marked
+from support.course import PAGES, assert_prints, documented, marked
 
 from readleft.guard.result import tidy
 
@@ -63,10 +63,7 @@ PRINTED = {
 
 @pytest.mark.parametrize("name", marked(PRINTED))
 def test_the_lesson_prints_its_figures(name, run_afresh):
-    outputs = [step.get("output", "") for step in run_afresh(name).steps]
-    printed = " ".join(["", *" ".join(outputs).split(), ""])
-    for figure in PRINTED[name]:
-        assert f" {' '.join(figure.split())} " in printed
+    assert_prints(run_afresh(name), PRINTED[name])
 
 
 def run_blocks(name, edit=str):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,12 @@ def marked(names):
     ]
 
 
+def require_frameworks(name):
+    for framework in STORE.frameworks(PAGES[name]):
+        if not find_spec(framework):
+            pytest.skip(f"{framework} is not installed; `make test` adds it")
+
+
 def address(name):
     """A page's path within the site."""
     return f"{name}/".removesuffix("index/")
@@ -51,6 +58,14 @@ def documented(name):
     ]
 
 
+def assert_prints(result, figures):
+    """Each figure stands in the output as whole words, however spaced."""
+    outputs = [step.get("output", "") for step in result.steps]
+    printed = " ".join(["", *" ".join(outputs).split(), ""])
+    for figure in figures:
+        assert f" {' '.join(figure.split())} " in printed
+
+
 @pytest.fixture(scope="session")
 def run_afresh(tmp_path_factory):
     """Run a page with no stored result, once however often it is asked."""
@@ -59,8 +74,7 @@ def run_afresh(tmp_path_factory):
 
     def run(name):
         if name not in results:
-            for framework in STORE.frameworks(PAGES[name]):
-                pytest.importorskip(framework)
+            require_frameworks(name)
             runner.start(project, [PAGES[name]], fresh=True)
             results[name] = runner.result(PAGES[name])
         return results[name]
