@@ -179,6 +179,9 @@ class Course(BasePlugin):
     def on_config(self, config: MkDocsConfig) -> None:
         self.guard = _guard(config)
         config.extra_css += extras.STYLES
+        script = config_options.ExtraScriptValue(extras.SCRIPT)
+        script.type = "module"
+        config.extra_javascript.append(script)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         if not self.runtime.off:  # a failed fetch is not retried on each save

@@ -11,6 +11,7 @@ from readleft.guard.page import Page
 from readleft.guard.project import Project
 
 STYLES = ["assets/browser/run.css", "assets/browser/grid.css"]
+SCRIPT = "assets/browser/theme.js"  # on every page
 # Later pages are about real PyTorch's behaviour, which a subset cannot show.
 TORCH_PAGE = "docs/core/pytorch.md"
 _LOAD = "snippets/core/attention.py:load"

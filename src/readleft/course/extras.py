@@ -15,7 +15,7 @@ from readleft.guard.page import Page
 from readleft.guard.project import Project
 from readleft.guard.result import Result
 
-STYLES = browser.STYLES
+STYLES, SCRIPT = browser.STYLES, browser.SCRIPT
 _MATHS = re.compile(
     r'(?s)<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>'
 )

@@ -129,14 +129,16 @@ export class Cell {
     this.changed?.();
   }
 
-  reset() {
-    if (this.jobs) python.stop();
+  async reset() {
+    if (this.jobs) {
+      python.stop();
+      await new Promise((done) => setTimeout(done)); // its last words first
+    }
     this.closeEditor();
     this.setCode(this.original);
     this.store();
     this.cleared?.();
-    // After the stopped job has had its say.
-    setTimeout(() => this.jobs || this.say(this.note));
+    this.say(this.note);
   }
 
   /** Take up a stored edit. */

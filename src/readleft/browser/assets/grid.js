@@ -62,11 +62,13 @@ export function drawTable(grid) {
   );
   const corner = element("td", {}, element("span", {}, `${across} →\nquery ↓`));
   const top = element("tr", {}, corner, ...keys.map((k) => head("col", k)));
+  const short = [...queries, ...keys].every((name) => name.length < 3);
+  const longer = Math.max(keys.length, queries.length);
   return element(
     "table",
     {
-      class: "readleft-grid",
-      style: `--keys: ${keys.length}; --longer: ${Math.max(keys.length, queries.length)}`,
+      class: short ? "readleft-grid short-names" : "readleft-grid",
+      style: `--keys: ${keys.length}; --longer: ${longer}`,
     },
     element("thead", {}, top),
     element("tbody", {}, ...rows),
