@@ -57,8 +57,9 @@ def plan(
         if not lacking:
             steps.append(Step(_remark(statements, torch)))
             continue
-        titles = sorted(_TITLES.get(name, name) for name in lacking)
-        note = f"Needs {' and '.join(titles)}, so it does not run here."
+        *others, last = sorted(_TITLES.get(name, name) for name in lacking)
+        titles = f"{', '.join(others)} and {last}" if others else last
+        note = f"Needs {titles}, so it does not run here."
         stand_in = "\n".join(map(ast.unparse, rest))
         if all(lost.get(name) == {"pandas"} for name in _DATA):
             lost |= {name: set() for name in _DATA}
