@@ -19,6 +19,11 @@ AUDIT = """async () => {
     }
     return found;
 }"""
+UNREACHABLE = """async () => {
+    await new Promise((done) => setTimeout(done, 200));
+    const report = await axe.run({ runOnly: ["scrollable-region-focusable"] });
+    return report.violations.flatMap((x) => x.nodes.map((node) => node.html));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +41,10 @@ def violations():
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_has_no_violation(name, visit, violations):
-    assert violations(visit(name)) == []
+    page = visit(name)
+    assert violations(page) == []
+    page.set_viewport_size(PHONE)  # now more of it scrolls sideways
+    assert page.evaluate(UNREACHABLE) == []
 
 
 def test_the_audit_can_fail(visit, violations):
@@ -62,3 +70,10 @@ def test_the_explorer_on_a_phone_has_no_violation(rule, visit, violations):
     page = visit("index", viewport=PHONE)
     page.get_by_role("radio", name=rule).check()
     assert violations(page) == []
+
+
+def test_the_menu_on_a_phone_opens_by_keyboard(visit):
+    page = visit("core/recap", viewport=PHONE)
+    page.get_by_title("Menu").focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("#__drawer")).to_be_checked()

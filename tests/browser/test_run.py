@@ -1,8 +1,12 @@
 """Editing and running, as a reader does it."""
 
+import gzip
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import expect
-from support.course import PAGES, documented
+from support.course import PAGES, ROOT, documented
 from support.running import (
     PATIENCE,
     PHONE,
@@ -13,6 +17,7 @@ from support.running import (
     run,
     write,
 )
+from support.serving import free_port, serving
 
 pytestmark = pytest.mark.browser
 TRIANGLE = 3  # the block of core/mask that builds the mask
@@ -158,3 +163,25 @@ def test_without_javascript_no_control_shows(visit):
     page = visit("core/mask", java_script_enabled=False)
     assert page.locator("article button").count() > 0
     assert page.locator("article button:visible").count() == 0
+
+
+@pytest.mark.slow
+def test_run_works_under_mkdocs_serve(chromium):
+    port = free_port()
+    command = [sys.executable, "-m", "mkdocs", "serve", "-q", "--livereload"]
+    server = subprocess.Popen([*command, "-a", f"127.0.0.1:{port}"], cwd=ROOT)
+    with serving(server, port) as wait_for, chromium.new_page() as page:
+        wait_for(bool)
+        page.goto(f"http://127.0.0.1:{port}/core/recap/")
+        assert run(block(page, 1)) == "Done: the same output as the page."
+
+
+@pytest.mark.parametrize("name", ["index", "core/notebook", "real/windows"])
+def test_a_heavy_page_weighs_at_most_200_kb_before_run(name, visit):
+    page = visit(name)
+    urls = page.evaluate(
+        "performance.getEntriesByType('resource').map(x => x.name)"
+    )
+    wanted = {url for url in urls if "search_index" not in url} | {page.url}
+    bodies = [page.request.get(url).body() for url in wanted]
+    assert 50_000 < sum(len(gzip.compress(x, 6)) for x in bodies) <= 200_000

@@ -10,7 +10,7 @@ function mend() {
   set(".md-search", "aria-label", "Search");
   set(".md-header [for=__drawer]", "tabindex", 0);
   set(".md-header [for=__drawer]", "title", "Menu");
-  set(".md-code__nav", "role", "group"); // a copy button is no landmark
+  set(".md-code__nav", "role", "none"); // a copy button is no landmark
   set(".md-typeset__table table", "tabindex", 0, scrolls);
 }
 
