@@ -45,12 +45,14 @@ def plan(
     steps = []
     for code in blocks:
         statements = names.parse(code)
+        suspect = "import" in code or ".draw" in code  # walking trees is slow
         lacking: set[str] = set()
         rest = []
         for statement in statements:
-            needs = _libraries(statement) - present
-            needs.update(*(lost.get(n, ()) for n in names.reads(statement)))
-            lost |= dict.fromkeys(names.binds(statement), needs)
+            needs = _libraries(statement) - present if suspect else set()
+            if needs or lost:
+                needs.update(*(lost.get(n, ()) for n in names.reads(statement)))
+                lost |= dict.fromkeys(names.binds(statement), needs)
             lacking |= needs
             if not needs:
                 rest.append(statement)
