@@ -130,7 +130,8 @@ def _mkdocs(*arguments: str) -> None:
     from readleft.course.source import config_file
     from readleft.plugin import run_mkdocs
 
-    run_mkdocs([*arguments, "--config-file", str(config_file())])
+    with config_file() as path:
+        run_mkdocs([*arguments, "--config-file", str(path)])
 
 
 def _accept(args: argparse.Namespace) -> None:

@@ -19,10 +19,8 @@ def digest_file(path: Path) -> str:
 
 def label(path: Path, root: Path) -> str:
     """A name that is the same in any checkout and in an installed package."""
-    # Either folder may hold the other; the deeper one names the file.
-    for folder in sorted([PACKAGE, root], reverse=True):
+    for prefix, folder in (("readleft:", PACKAGE), ("", root)):
         if path.is_relative_to(folder):
-            prefix = "" if folder == root else "readleft:"
             return prefix + path.relative_to(folder).as_posix()
     return str(path)
 
