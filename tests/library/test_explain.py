@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 from readleft import explain, plots
 from readleft.cli import main
+from readleft.reading import edit_the_future, read
 
 COMMAND = [sys.executable, "-c", "import readleft.cli as c; exit(c.main())"]
 
@@ -138,17 +139,17 @@ def test_blocks_give_the_numbers_of_the_whole_grid(mask):
 
     x = np.random.default_rng(0).normal(size=(150, 4))
     edited = np.vstack([x[:-1], [9] * 4])
-    weights, reading = whole(x), explain.read(x, mask=mask)
+    weights, reading = whole(x), read(x, mask=mask)
     shares = [row[i + 1 :].sum() for i, row in enumerate(weights)]
     change = abs(whole(edited) @ edited - weights @ x)[:-1].max()
     assert_allclose(reading.context, weights @ x)
     assert_allclose(reading.future_share, shares)
-    assert_allclose(explain.edit_the_future(x, mask=mask), change)
+    assert_allclose(edit_the_future(x, mask=mask), change)
 
 
 def test_a_last_vector_of_nines_is_still_edited():
     # Token 0 averages the two values, so it moves from 4.5 to -4.5.
-    assert explain.edit_the_future(np.array([[0.0], [9]]), mask=False) == 9
+    assert edit_the_future(np.array([[0.0], [9]]), mask=False) == 9
 
 
 def test_a_long_sentence_never_holds_the_whole_grid():

@@ -11,8 +11,8 @@ from readleft.guard.project import Project
 MARK = "<!--explorer-->"
 _SOURCES = (
     "attention.py",
-    "explain.py",
     "masks.py",
+    "reading.py",
     "tokens.py",
     "browser/worker/explorer.py",
     "browser/worker/grids.py",

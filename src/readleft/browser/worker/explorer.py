@@ -13,7 +13,7 @@ import numpy as np
 from readleft import masks
 from readleft.attention import softmax
 from readleft.browser.worker.grids import listed
-from readleft.explain import future_share
+from readleft.reading import future_share
 from readleft.tokens import read_tokens
 
 MAX_TOKENS = 24
