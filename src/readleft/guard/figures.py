@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure, SubFigure
 
 from readleft.guard.worker import shown
@@ -40,8 +41,12 @@ def pictures(figure: Figure) -> list[dict[str, Any]]:
     """One picture for each subfigure, so that they can stack on a phone."""
     buffer = io.StringIO()
     unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    with matplotlib.rc_context(_OPTIONS | {"savefig.bbox": None}):
-        figure.savefig(buffer, format="svg", metadata=unsigned)
+    canvas, dpi = figure.canvas, figure.dpi
+    with matplotlib.rc_context(_OPTIONS):
+        # `savefig` would draw twice, the first time only for the layout.
+        FigureCanvasSVG(figure).print_svg(buffer, metadata=unsigned)
+    figure.set_canvas(canvas)
+    figure.set_dpi(dpi)
     svg = buffer.getvalue().replace("</style>", _DARK, 1)
     svg = svg[svg.index("<svg") :]
     divisible = figure.subfigs and not figure.texts and not figure.legends
