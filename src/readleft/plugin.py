@@ -1,8 +1,6 @@
 """Everything that touches MkDocs: the guard's plugin and the course's."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +8,10 @@ from mkdocs.config import Config, config_options, load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException, PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.pages import Page as SitePage
 
-from readleft.browser import runtime
-from readleft.course import extras
 from readleft.guard import project as defaults
 from readleft.guard import render
 from readleft.guard.compare import Finding, compare, report
@@ -85,7 +81,7 @@ class Guard(BasePlugin[GuardOptions]):
         )
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        self.findings: list[Finding] | None = None
+        self.compared: dict[tuple[str, int], list[Finding]] = {}
         includes = Includes(self.project)
         self.pages = {
             uri: read_page(path, self.project, includes)
@@ -100,7 +96,7 @@ class Guard(BasePlugin[GuardOptions]):
         source = self.pages.get(page.file.src_uri)
         return render.prepare(source) if source else None
 
-    def on_page_context(
+    def _add_pictures(
         self, context: Any, /, *, page: SitePage, config: MkDocsConfig, nav: Any
     ) -> None:
         if source := self.pages.get(page.file.src_uri):
@@ -111,10 +107,14 @@ class Guard(BasePlugin[GuardOptions]):
                 Path(config.site_dir),
                 context["base_url"].rstrip("/"),
             )
+
+    @event_priority(-100)  # after other plugins, which may add problems
+    def _show_problems(self, _: Any, /, *, page: SitePage, **__: Any) -> None:
         if self.serving and (findings := self._findings()):
-            page.content = (
-                f"{render.problem_box(report(findings))}{page.content}"
-            )
+            box = render.problem_box(report(findings))
+            page.content = f"{box}{page.content}"
+
+    on_page_context = CombinedEvent(_add_pictures, _show_problems)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         findings = self._findings()
@@ -138,15 +138,14 @@ class Guard(BasePlugin[GuardOptions]):
         self.runner.close()
 
     def _findings(self) -> list[Finding]:
-        if self.findings is None:
-            self.findings = [
-                finding
-                for page in self.pages.values()
-                for finding in compare(
-                    page, self.runner.result(page), self.project
-                )
-            ]
-        return self.findings
+        found = []
+        for uri, page in self.pages.items():
+            key = uri, len(page.problems)
+            if key not in self.compared:
+                result = self.runner.result(page)
+                self.compared[key] = compare(page, result, self.project)
+            found += self.compared[key]
+        return found
 
     def _watch(self) -> None:
         """Watch every file of the project that a page has read."""
@@ -171,50 +170,50 @@ class Course(BasePlugin):
     """`readleft-course`: what this course adds to its guarded pages."""
 
     def __init__(self) -> None:
-        self.runtime = runtime.Runtime()
+        # A project that uses the guard alone does not pay for this import.
+        from readleft.course.extras import Extras
+
+        self.extras = Extras()
 
     def on_startup(self, **_: Any) -> None:
         """Having this makes MkDocs keep one instance while it serves."""
 
     def on_config(self, config: MkDocsConfig) -> None:
         self.guard = _guard(config)
-        config.extra_css += extras.STYLES
-        script = config_options.ExtraScriptValue(extras.SCRIPT)
+        config.extra_css += self.extras.styles
+        script = config_options.ExtraScriptValue(self.extras.script)
         script.type = "module"
         config.extra_javascript.append(script)
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        if not self.runtime.off:  # a failed fetch is not retried on each save
-            with _failing_the_build():
-                self.runtime = runtime.gather(self.guard.project)
-        if self.runtime.off:  # a warning would fail a strict build
-            log.info("Run is off on this site: %s", self.runtime.off)
-        for uri, path in extras.assets(
-            self.guard.project, self.runtime
-        ).items():
+        try:
+            assets = self.extras.assets(self.guard.project)
+        except ValueError as error:
+            raise PluginError(str(error)) from None
+        if reason := self.extras.runtime.off:
+            # A warning would fail a strict build.
+            log.info("Run is off on this site: %s", reason)
+        for uri, path in assets.items():
             files.append(File.generated(config, uri, abs_src_path=str(path)))
 
     def on_page_markdown(
         self, markdown: str, /, *, page: SitePage, **_: Any
     ) -> str:
         source = self.guard.pages.get(page.file.src_uri)
-        with _failing_the_build():
-            return extras.edit_markdown(markdown, source)
+        return self.extras.edit_markdown(markdown, source)
 
     def on_page_content(self, html: str, /, **_: Any) -> str:
-        return extras.edit_html(html)
+        return self.extras.edit_html(html)
 
     def on_page_context(
-        self, context: Any, /, *, page: SitePage, config: MkDocsConfig, nav: Any
+        self, context: Any, /, *, page: SitePage, **_: Any
     ) -> None:
         source = self.guard.pages.get(page.file.src_uri)
         if source and source.blocks:
-            page.content = extras.finish_lesson(
+            page.content = self.extras.finish_lesson(
                 page.content or "",
                 source,
                 self.guard.runner.result(source),
-                self.guard.project,
-                self.runtime,
                 folder=Path(page.file.abs_dest_path).parent,
                 to_site=context["base_url"].rstrip("/"),
                 as_notebook=bool(page.meta.get("notebook")),
@@ -238,14 +237,6 @@ def open_project(config_file: Path) -> tuple[Project, list[Path]]:
         raise ValueError(error.message) from None
     guard.on_config(config)
     return guard.project, list(_written_pages(get_files(config)).values())
-
-
-@contextmanager
-def _failing_the_build() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise PluginError(str(error)) from None
 
 
 def _guard(config: MkDocsConfig) -> Guard:

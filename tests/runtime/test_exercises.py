@@ -86,7 +86,5 @@ def test_an_unknown_exercise_is_refused_with_its_line(tmp_path):
     path = tmp_path / "page.md"
     path.write_text("# Title\n\n```exercise\ntriangel\n```\n")
     page = read_page(path, PROJECT, Includes(PROJECT))
-    with pytest.raises(
-        ValueError, match=r"md:3: no exercise is named 'triangel'"
-    ):
-        practice.make_slots(page.text, page)
+    practice.make_slots(page.text, page)
+    assert "md:3: no exercise is named 'triangel'" in str(page.problems[0])

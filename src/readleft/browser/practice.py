@@ -55,17 +55,14 @@ def make_slots(markdown: str, page: Page) -> str:
     if not fences:
         return markdown
     for fence in fences:
-        where = f"{page.name}:{fence.line}"
         if named(fence) not in names():
-            raise ValueError(
-                f"{where}: no exercise is named {named(fence)!r}; "
-                f"there are {', '.join(names())}"
-            )
-        if not page.blocks:
-            raise ValueError(f"{where}: an exercise needs a page with code")
+            message = f"no exercise is named {named(fence)!r}"
+            page.complain(fence.line, message, f"Known: {', '.join(names())}")
+        elif not page.blocks:
+            page.complain(fence.line, "an exercise needs a page with code")
     lines = markdown.split("\n")
     for fence in reversed(list(find_fences(lines))):
-        if fence.language == "exercise":
+        if fence.language == "exercise" and named(fence) in names():
             slot = f'{fence.prefix}<div data-exercise="{named(fence)}"></div>'
             lines[fence.start : fence.stop] = [slot]
     return "\n".join(lines)

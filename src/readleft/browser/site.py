@@ -35,7 +35,12 @@ def finish_lesson(
     html = controls.add(html, blocks, steps(page, project), off)
     html = practice.fill(html, off)
     if explorer.MARK in html:
-        html = html.replace(explorer.MARK, explorer.html(project, to_site, off))
+        try:
+            shown = explorer.html(project, to_site, off)
+            html = html.replace(explorer.MARK, shown)
+        except (ValueError, OSError) as error:
+            line = page.text[: page.text.index(explorer.MARK)].count("\n") + 1
+            page.complain(line, f"the explorer cannot read its data: {error}")
     if off:
         return html
     settings = json.dumps(runtime.settings | {"torch": page.name == TORCH_PAGE})

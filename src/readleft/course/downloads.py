@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
@@ -14,6 +15,27 @@ _CUT = "\0cut\0"
 _BOX = re.compile(r'(?m)^ *(?:!!!|\?\?\?\+?|===) *(?:[\w -]+)?(?:"(.*)")? *$')
 _SITE_LINK = re.compile(r"\[([^\[\]]*)\]\((?!https?:)[^()]*\)")
 _SITE_ONLY = re.compile(r"(?ms)<!--.*?-->|\{[ :]*[.#][^{}]*\}|^</?div[^\n]*>$")
+
+
+def write(page: Page, result: Result, folder: Path) -> tuple[Path, Path]:
+    # The prefix keeps a page named after a library from shadowing it.
+    name = f"lesson_{page.path.stem.replace('-', '_')}"
+    folder.mkdir(parents=True, exist_ok=True)
+    py, ipynb = folder / f"{name}.py", folder / f"{name}.ipynb"
+    py.write_bytes(script(page).encode())
+    ipynb.write_bytes(notebook(page, result).encode())
+    return py, ipynb
+
+
+def links(page: Page, py: Path, ipynb: Path, data: Path, to_site: str) -> str:
+    labels = {py.name: "script (.py)", ipynb.name: "notebook (.ipynb)"}
+    for path in data.glob("*.csv"):
+        if any(path.name in block.code for block in page.blocks):
+            labels[f"{to_site}/downloads/{path.name}"] = "data (.csv)"
+    anchors = (f'<a href="{url}" download>{x}</a>' for url, x in labels.items())
+    return (
+        f'<p class="readleft-downloads">Take this page: {" ".join(anchors)}</p>'
+    )
 
 
 def script(page: Page) -> str:
