@@ -1,9 +1,11 @@
-"""Run and page weight in Chromium: `python -m benchmarks.browser site`."""
+"""Run and page weight in Chromium."""
 
 import gzip
 import os
 import shutil
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -152,13 +154,12 @@ def load_rows(
     yield "The largest layout shift, on three screens", f"{shift:.3f}", "0"
 
 
-def measure(site: Path) -> list[dict[str, str]]:
-    """Return rows of work, result and target for the built course."""
-    with chromium_and_server(site) as (browser, url):
-        rows = [*run_rows(browser, url), *load_rows(browser, url, site)]
+def measure() -> list[dict[str, str]]:
+    """Build the course, and return rows of work, result and target."""
+    with tempfile.TemporaryDirectory() as folder:
+        site = Path(folder)
+        build = [sys.executable, "-m", "mkdocs", "build", "-q", "-d", folder]
+        subprocess.run(build, cwd=Path(__file__).parents[1], check=True)
+        with chromium_and_server(site) as (browser, url):
+            rows = [*run_rows(browser, url), *load_rows(browser, url, site)]
     return [dict(zip(("work", "result", "target"), row)) for row in rows]
-
-
-if __name__ == "__main__":
-    for row in measure(Path(sys.argv[1] if sys.argv[1:] else "site")):
-        print("{work}: {result}; target: {target}".format(**row))

@@ -1,0 +1,46 @@
+"""Measure everything in one run, and store it for the performance page.
+
+`python -m benchmarks builds tiled` prints only those parts and stores nothing.
+"""
+
+import json
+import os
+import platform
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks import browser, builds, checker, explain, tiled
+
+FIGURES = Path(__file__).parents[1] / "docs" / "about" / "performance.json"
+PARTS = {
+    "builds": builds.measure,
+    "browser": browser.measure,
+    "explain": explain.measure,
+    "tiled": tiled.measure,
+    "checker": checker.measure,
+}
+LIBRARIES = "numpy torch mkdocs-material markdown-exec mkdocs-jupyter myst-nb"
+
+
+def setting() -> str:
+    system = f"{platform.system()} on {platform.machine()}"
+    libraries = (f"{name} {version(name)}" for name in LIBRARIES.split())
+    return (
+        f"{system} with {os.cpu_count()} cores, "
+        f"Python {platform.python_version()}, {', '.join(libraries)}"
+    )
+
+
+def main(names: list[str]) -> None:
+    figures: dict[str, object] = {"setting": setting()}
+    for name in names or PARTS:
+        print(f"\nMeasuring: {name}", flush=True)
+        figures[name] = rows = PARTS[name]()
+        for row in rows:
+            print("{work}: {result} (target: {target})".format(**row))
+    if not names:
+        FIGURES.write_text(json.dumps(figures, indent=1) + "\n")
+
+
+main(sys.argv[1:])
