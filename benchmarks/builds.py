@@ -24,6 +24,7 @@ WORK: dict[str, Callable[[Site], object]] = {
     "prose edit": lambda site: site.edit("Draft"),
     "code edit": lambda site: site.edit("edit"),
 }
+AGAINST_FLOOR = ("no change", "prose edit")
 Times = dict[str, dict[str, float]]  # seconds, by work and then by tool
 
 
@@ -53,7 +54,9 @@ def time_builds(sites: list[Site], rounds: int) -> Times:
         for work, change in WORK.items():
             for site in sites:
                 if turn and work == "cold" and site.tool in NOTEBOOK_TOOLS:
-                    continue  # half a minute each, and far from any target
+                    continue  # half a minute each
+                if work in AGAINST_FLOOR and site.tool == "markdown-exec":
+                    continue  # it runs everything every time
                 change(site)
                 took = seconds(site.build_command, site.root)
                 taken[work].setdefault(site.tool, []).append(took)
