@@ -727,7 +727,9 @@ def _sweep_floats(subject: _Subject, output: Any) -> list[_Sweep]:
         if draw == 1:  # to outscore a token in self-attention, resemble it
             base += np.roll(edit, -1, subject.axis) / 8
         output = _copy(subject(base))
-        if np.isnan(_numpy(output)).mean() > 0.5:
+        # In float16, the few rows that stay finite may be the leaky ones.
+        spoilt = np.isnan(_numpy(output))
+        if spoilt.all() if overflows else spoilt.mean() > 0.5:
             overflows = True
             continue
         positions = range(last - draw % last, 0, -draws)

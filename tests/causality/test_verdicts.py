@@ -180,3 +180,19 @@ def test_one_quantisation_scale_for_all_tokens_leaks_in_float64():
     x = np.random.default_rng(0).normal(size=(8, 16))
     assert not check_causal(lambda x: quantised(x, None), x).is_causal
     assert check_causal(lambda x: quantised(x, -1), x).is_causal
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_finite_fill_is_found_in_float16_although_rows_overflow(seed):
+    rng = np.random.default_rng(seed)
+    w_q, w_k = (rng.normal(size=(2, 16, 16)) / 4).astype(np.float16)
+
+    def attend(x, fill):
+        scores = (x @ w_q) @ (x @ w_k).T / 4
+        scores = np.where(np.tri(len(x), dtype=bool), scores, fill)
+        exps = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        return exps / exps.sum(axis=-1, keepdims=True) @ x
+
+    x = rng.normal(size=(12, 16)).astype(np.float16)
+    assert not check_causal(lambda x: attend(x, -1e4), x).is_causal
+    assert check_causal(lambda x: attend(x, -np.inf), x).is_causal
