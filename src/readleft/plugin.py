@@ -1,4 +1,4 @@
-"""Everything that touches MkDocs: the guard's plugin and the course's."""
+"""Everything that hooks into MkDocs: the guard's plugin and the course's."""
 
 import logging
 from pathlib import Path

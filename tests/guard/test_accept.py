@@ -1,5 +1,6 @@
 """`readleft accept` rewrites results and nothing else."""
 
+import os
 import signal
 import time
 from pathlib import Path
@@ -62,6 +63,13 @@ def test_nothing_is_taken_from_a_page_that_failed(rest, sample):
     assert sample.read(INDEX) == PAGE
 
 
+def test_the_output_of_another_language_is_not_overwritten(sample):
+    page = lesson("x = 1", prose="```sh\nls\n```\n\n```output\na.txt\n```")
+    sample.write(INDEX, page)
+    assert "follows no python block" in sample.accept(ok=False)
+    assert sample.read(INDEX) == page
+
+
 def test_a_page_edited_during_the_run_keeps_the_edit(sample):
     path = str(sample.root / INDEX)
     page = lesson(f"print(open({path!r}, 'a').write('Mine.'))")
@@ -70,18 +78,21 @@ def test_a_page_edited_during_the_run_keeps_the_edit(sample):
     assert sample.read(INDEX) == page + "Mine."
 
 
-def test_an_interrupted_run_changes_nothing_and_leaves_no_process(sample):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGHUP"])
+def test_an_interrupted_run_changes_nothing_and_leaves_no_process(stop, sample):
     beat = sample.root / "beat"
     code = (
         f"import time\nwhile True: open({str(beat)!r}, 'w'); time.sleep(0.01)"
     )
     sample.write("docs/slow.md", lesson(code))
     sample.edit(INDEX, "total 3", "total 5")
-    process = sample.start("-m", "readleft", "accept")
+    # A terminal signals the whole group of processes that it started.
+    command = "import os, readleft.cli as c; os.setsid(); c.main(['accept'])"
+    process = sample.start("-c", command)
     while not beat.exists():
         assert process.poll() is None
         time.sleep(0.02)
-    process.send_signal(signal.SIGINT)
+    os.killpg(process.pid, signal.Signals[stop])
     assert "Traceback" not in process.communicate(timeout=30)[0]
     assert sample.read(INDEX) == PAGE.replace("total 3", "total 5")
     beat.unlink()

@@ -43,6 +43,12 @@ DRIFTS = {
     ),
     "percentage unsourced": (PAGE, "the total", "100%", ["100% has no source"]),
     "expression fails": (PAGE, "/ total", "/ totl", [":11", "NameError"]),
+    "expression changes something": (
+        PAGE,
+        "values[0]",
+        "values.pop(0)",
+        [":11", CODE, "changes something"],
+    ),
     "csv": ("data/values.csv", "2", "3", [*DIFFERS, "actual:   25.0%"]),
     "region": (SNIPPET, "add(values)", "add(values) + 1", DIFFERS),
     "module": ("snippets/helper.py", "+ 0", "+ 1", DIFFERS),
@@ -70,7 +76,7 @@ DRIFTS = {
     "stdin": (
         SNIPPET,
         PRINT,
-        f"{PRINT}; import sys; sys.stdin.read()",
+        f"{PRINT}; import sys; sys.stdin.buffer.read()",
         ["waits for input"],
     ),
     "floods": (
@@ -92,7 +98,7 @@ DRIFTS = {
         PAGE,
         "The first",
         "![A](#figure) A",
-        [":11", "no such picture"],
+        [":11", CODE, "no such picture", "expected: 1", "actual:   0"],
     ),
 }
 
@@ -158,6 +164,26 @@ def test_a_fence_runs_wherever_it_stands_and_accept_documents_it(page, sample):
     sample.accept()
     sample.build()
     assert sample.read("site/index.html").count("<samp>1</samp>") == 1
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "---\n\n```python\nprint(1)\n```\n\n---\n",
+        "---\ntitle: A\n...\n\n```python\nprint(1)\n```\n\n---\n",
+        "- A\n\n    <!--\n\n    ```python\n    print(1)\n    ```\n\n    -->\n",
+        "```a``` is inline.\n\n```python\nprint(1)\n```\n",
+    ],
+)
+def test_a_fence_that_readers_see_is_never_overlooked(page, sample):
+    sample.write(PAGE, page)
+    assert "+1" in sample.build(ok=False)
+    assert 'class="language-python' in sample.read("site/index.html")
+
+
+def test_a_time_limit_that_is_no_number_is_reported(sample):
+    sample.write(PAGE, "---\ntimeout: soon\n---\n")
+    assert "index.md:1: `timeout` must be" in sample.build(ok=False)
 
 
 def test_a_fence_that_is_only_quoted_or_commented_out_does_not_run(sample):

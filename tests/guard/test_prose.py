@@ -25,6 +25,12 @@ from readleft.guard.prose import restate, scan
         ("- item\n  goes on\n\n    It is 0.5.", ["0.5"]),
         ("[^1]: It is 0.5.", ["0.5"]),
         ("a <b and 0.5> c, x[0][0.25]", ["0.5"]),
+        ("差为-0.5，或5％", ["-0.5", "5％"]),
+        ('<td>-0.5</td> "–1.5" &minus;2.5', ["-0.5", "–1.5", "&minus;2.5"]),
+        ("0.2<!--given-->–0.5, 1%-2%, топ-1.5", ["0.5", "1%", "2%", "1.5"]),
+        ("5&thinsp;% or 7&#37;", ["5&thinsp;%", "7&#37;"]),
+        ('<a id="x">\n\n0.5 <a href="y">1.5</a>', ["0.5"]),
+        ("\\begin{align}\nx = 0.5\n\\end{align}", []),
         ("`0.5<!--= x -->` 0.7", ["0.7"]),
         ("Six tokens, 6 rows, 2,048 guesses, version 2.13.0, v1.2", []),
         ("`0.5` and ``a ` 1.5`` and <code>2.5</code>", []),
@@ -52,6 +58,17 @@ def test_an_expression_belongs_to_the_number_before_it():
     assert prose.unsourced == []
 
 
+def test_an_expression_keeps_the_spaces_in_its_strings():
+    [number] = scan("2<!--= len('  ') -->").sourced
+    assert number.expression == "len('  ')"
+
+
+@pytest.mark.parametrize("written", ["49,3%", "1\u202f024", "1_024"])
+def test_an_expression_does_not_vouch_for_the_tail_of_a_number(written):
+    prose = scan(f"{written}<!--= x -->")
+    assert (len(prose.sourced), len(prose.stray)) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("written", "value", "restated"),
     [
@@ -62,6 +79,8 @@ def test_an_expression_belongs_to_the_number_before_it():
         ("0.5", "-1e-12", "0.0"),
         ("0.5", "-0.5", "-0.5"),
         ("−1.0", "-2.04", "−2.0"),
+        ("&minus;0.5", "0.5", "0.5"),
+        ("–0.5", "-0.7", "–0.7"),
         ("2,047", "4095", "4,095"),
         ("3", "3.6", "4"),
         ("1.5e-3", "0.00153", "1.5e-3"),

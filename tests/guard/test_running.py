@@ -45,6 +45,12 @@ threading.Timer(0.2, print, ["late"]).start()"""
     sample.build()
 
 
+def test_a_forked_child_does_not_run_the_rest_of_the_page(sample):
+    code = "import os, sys\nos.fork() or sys.exit(print('child'))\nos.wait()"
+    sample.write("docs/a.md", lesson(code, "child") + lesson("print(1)", "1"))
+    sample.build()
+
+
 def test_output_stays_text(sample):
     printed = [
         "<script>alert(1)</script> & *a* 0.5<!--= x -->",

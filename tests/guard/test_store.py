@@ -81,6 +81,16 @@ def test_a_file_counts_however_it_is_read(code, name, sample):
     assert "+1,3" in sample.build(ok=False)
 
 
+def test_a_module_beside_the_snippet_is_found_and_hides_another(sample):
+    sample.write("part/sums.py", sample.read("snippets/index.py"))
+    sample.edit("docs/index.md", "snippets/index.py", "part/sums.py")
+    sample.build()
+    sample.write("part/unrelated.py", "")
+    assert "Running" not in sample.build()
+    sample.write("part/helper.py", "add = max")
+    assert "+total 2" in sample.build(ok=False)
+
+
 def install(sample, name, version):
     """Put a stand-in library where the sample's Python finds it first."""
     folder = sample.root.parent / "site-packages"

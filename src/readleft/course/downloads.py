@@ -7,7 +7,9 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from readleft.guard.page import FRONT_MATTER, Page
+from mkdocs.utils.meta import get_data
+
+from readleft.guard.page import Page
 from readleft.guard.render import pictures_by_block
 from readleft.guard.result import Result, tidy
 
@@ -99,7 +101,7 @@ def _prose_between_blocks(page: Page) -> list[str]:
         for f in page.fences
         if f.start in starts or f.language in ("output", "exercise")
     ]
-    text = FRONT_MATTER.sub("", page.edited(edits))
+    text, _ = get_data(page.edited(edits))
     text = re.sub(r"(?ms)^## Exercises?$.*?(?=^## |\Z)", "", text)
     text = _SITE_ONLY.sub("", _SITE_LINK.sub(r"\1", text))
     text = _BOX.sub(lambda box: f"**{box[1]}**" if box[1] else "", text)

@@ -7,5 +7,5 @@ A page takes one path through this package:
     compare    lists where result and text differ; accept rewrites the text
     render     puts outputs and pictures (figures) into the HTML
 
-Nothing here knows about attention or imports MkDocs.
+Nothing here knows about attention, or about the events of a MkDocs build.
 """

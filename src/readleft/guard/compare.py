@@ -29,10 +29,7 @@ def compare(page: Page, result: Result, project: Project) -> list[Finding]:
             findings += _number(page, step, event["value"], project)
         elif "output" in event and isinstance(step, Block):
             findings += _output(page, step, event["output"], project)
-            findings += [
-                Finding(Problem(page.name, line, "no such picture is drawn"))
-                for line, _ in step.alts[len(event["pictures"]) :]
-            ]
+            findings += _pictures(page, step, len(event["pictures"]), project)
     if result.failed or page.broken_at:
         findings = [Finding(finding.problem) for finding in findings]
     return sorted(findings, key=lambda finding: finding.problem)
@@ -90,6 +87,19 @@ def _output(
     detail = _origin(block, project) + legend + "\n".join(diff)
     problem = Problem(page.name, (fence or block).line, message, detail)
     yield Finding(problem, _document(page, block, actual))
+
+
+def _pictures(
+    page: Page, block: Block, drawn: int, project: Project
+) -> Iterator[Finding]:
+    for line, _ in block.alts[drawn:]:
+        detail = (
+            f"{_origin(block, project)}"
+            f"expected: {len(block.alts)}\nactual:   {drawn}\n"
+            "A picture needs plt.show(), and no matplotlib.use() before it."
+        )
+        message = "no such picture is drawn"
+        yield Finding(Problem(page.name, line, message, detail))
 
 
 def _document(page: Page, block: Block, output: str) -> Edit:

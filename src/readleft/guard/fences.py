@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pymdownx.superfences import RE_NESTED_FENCE_START
 
 PYTHON = {"python", "py", "python3", "py3"}
+_INLINE_CODE = re.compile(r'(`+)[^`"]+\1')
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,25 @@ def find_fences(lines: list[str]) -> Iterator[Fence]:
     index = 0
     while index < len(lines):
         text = lines[index].lstrip("> \t")
-        if opening := RE_NESTED_FENCE_START.match(text):
+        opening = RE_NESTED_FENCE_START.match(text)
+        if opening and not _INLINE_CODE.match(text):
             fence = _read(lines, index, opening)
             yield fence
             index = fence.stop
         elif text.startswith("<!--"):  # what is commented out is not shown
-            rest = range(index, len(lines))
-            index = next((i for i in rest if "-->" in lines[i]), index) + 1
+            index = _comment_end(lines, index) + 1
         else:
             index += 1
+
+
+def _comment_end(lines: list[str], start: int) -> int:
+    nested = not re.match(" {0,3}<", lines[start])
+    for index in range(start, len(lines)):
+        if "-->" in lines[index]:
+            return index
+        if nested and not lines[index].strip("> \t"):
+            break  # in a box or a list, a comment is one paragraph at most
+    return start
 
 
 def _read(lines: list[str], start: int, opening: re.Match[str]) -> Fence:

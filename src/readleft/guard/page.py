@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from textwrap import indent
+
+from mkdocs.utils.meta import get_data
 
 from readleft.guard.fences import PYTHON, Fence, find_fences
 from readleft.guard.includes import IncludeError, Includes, Line, find_includes
 from readleft.guard.project import Project
 from readleft.guard.prose import Number, scan
 
-FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t]*\n.*?\n---[ \t]*\n", re.DOTALL)
 _ALT_TEXT = re.compile(r"!\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(#figure\)")
 
 Edit = tuple[int, int, str]  # a span of the page's text, and its replacement
@@ -72,6 +73,12 @@ class Page:
         end = self.broken_at or len(self.lines) + 1
         return [step for step in steps if step.line < end]
 
+    @property
+    def folders(self) -> list[Path]:
+        """Where its code is kept, for imports of the modules beside it."""
+        paths = {line.path: None for b in self.blocks for line in b.source}
+        return [*dict.fromkeys(p.parent for p in paths if p != self.path)]
+
     def span(self, start: int, stop: int) -> tuple[int, int]:
         """Where these lines lie in `text`, less the last line's ending."""
         return self.offsets[start], self.offsets[stop] - 1
@@ -103,11 +110,13 @@ def read_page(path: Path, project: Project, includes: Includes) -> Page:
         return page
     text = re.sub(r"\r\n?", "\n", saved.removeprefix("\ufeff"))
     page = Page(path, name, saved, text, project.timeout)
-    head = found[0] if (found := FRONT_MATTER.match(text)) else ""
-    if limit := re.search(r"^timeout: *(\d+)", head, re.MULTILINE):
-        page.timeout = int(limit[1])
+    body, front_matter = get_data(text)
+    try:
+        page.timeout = float(front_matter.get("timeout", page.timeout))
+    except (TypeError, ValueError):
+        page.complain(1, "`timeout` must be a number of seconds")
     lines = page.lines.copy()
-    _blank(lines, 0, head.count("\n"))
+    _blank(lines, 0, text.removesuffix(body).count("\n"))
     page.fences = list(find_fences(lines))
     for fence in page.fences:
         _add_fence(page, fence, includes)
@@ -132,7 +141,9 @@ def _add_fence(page: Page, fence: Fence, includes: Includes) -> None:
         page.blocks.append(Block(fence, expand(page, fence, includes)))
     elif fence.language != "output":
         expand(page, fence, includes)
-    elif page.blocks and page.blocks[-1].output is None:
+    elif page.blocks and (page.blocks[-1].fence, fence) in pairwise(
+        page.fences
+    ):
         page.blocks[-1].output = fence
     else:
         page.complain(fence.line, "this output follows no python block")
@@ -201,7 +212,11 @@ def _add_prose(page: Page, text: str) -> None:
         )
     for number in prose.stray:
         message = f"<!--= {number.expression} --> needs a number just before it"
-        page.complain(number.line, f"{message} and an expression inside it")
+        page.complain(
+            number.line,
+            f"{message} and an expression inside it",
+            "Write the number as in 1,234.5<!--= expression -->.",
+        )
     for image in _ALT_TEXT.finditer(text):
         line = text.count("\n", 0, image.start()) + 1
         alt = " ".join(re.sub(r"(?s)<!--.*?-->", "", image[1]).split())

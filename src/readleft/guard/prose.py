@@ -6,14 +6,16 @@ from decimal import Decimal
 
 NUMBER = re.compile(
     r"""(?x)
-    (?P<sign>(?<![^\s(\[|*_`=~≈])[-−+])?
+    # After a word or a number, a dash is a hyphen or makes a range.
+    (?P<sign>(?<![A-Za-zÀ-ÖØ-öø-ԯ0-9%)\]-])(?<!-->)(?:[-−–+]|&minus;))?
     (?<![A-Za-z0-9])(?<!\d\.)
     (?P<digits>(?>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<!\.)\.\d+))
     (?!\.\d)  # 2.13.0 is a version
     (?P<exponent>[eE][-−+]?\d+)?
-    (?P<percent>(?:[^\S\n]|&nbsp;)?\\?%|\sper\ ?cent\b)?
+    (?P<percent>(?:[^\S\n]|&\w+sp;)?(?:\\?[%％]|&\#37;)|\sper\ ?cent\b)?
     """
 )
+_OTHER_NOTATION = re.compile(r"(?<=\d[,_'\u00a0\u2009\u202f])\d++(?!\.\d)")
 _INLINE = r"(?:[^\n]|\n(?![ \t]*\n))"  # any character of the same paragraph
 _CODE_OR_COMMENT = re.compile(
     rf"(?<![\\`])(`+)(?!`){_INLINE}+?(?<!`)\1(?!`)|<!--(?P<comment>.*?)-->",
@@ -23,10 +25,11 @@ _BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _EXEMPT = re.compile(
     rf"""(?xms)
-    <(code|pre|script|style|math|svg|a)\b.*?</\1>
+    <(code|pre|script|style|math|svg)\b.*?</\1> | <a\s[^<>]*href{_INLINE}*?</a>
     | (?P<tag></?[A-Za-z][\w-]*(?:\s+[\w:-]+(?:=(?:"[^"]*"|'[^']*'|[^\s>]+))?)*
         \s*/?>)
     | \$\${_INLINE}+?\$\$ | \\\({_INLINE}+?\\\) | ^\s*\\\[{_INLINE}+?\\\]
+    | ^\s*\\begin\{{{_INLINE}+\\end\{{
     | (?<!\\)\$(?!\s)[^$\n]+(?<!\s)\$
     | (?<!!)(?!\[!){_BRACKETS}(?:{_TARGET}|\[[^\[\]^]*\])  # a link
     | (?<=\]){_TARGET}  # an image's address, but not its alternative text
@@ -65,7 +68,7 @@ def scan(text: str) -> Prose:
     by_end = {found.end(): found for found in NUMBER.finditer(text)}
     prose = Prose([], [], [], [])
     for found in _CODE_OR_COMMENT.finditer(text):
-        comment = " ".join((found["comment"] or "").split())
+        comment = re.sub(r"\s*\n\s*", " ", found["comment"] or "").strip()
         if comment != "given" and not comment.startswith("="):
             continue
         prose.comments.append(found.span())
@@ -74,7 +77,9 @@ def scan(text: str) -> Prose:
         expression = comment[1:].strip()
         if comment == "given":
             continue
-        if before and expression:
+        # In 49,3% the 3% is only a number's tail.
+        whole = before and not _OTHER_NOTATION.match(text, before.start())
+        if before and whole and expression:
             prose.sourced.append(number(before[0], before.start(), expression))
         else:
             prose.stray.append(number("", found.start(), expression))
@@ -93,8 +98,9 @@ def restate(written: str, value: str) -> str:
     parts = NUMBER.fullmatch(written)
     assert parts
     percent, sign = parts["percent"] or "", parts["sign"] or ""
-    bare = written.removesuffix(percent).replace(",", "").replace("−", "-")
-    stated, actual = Decimal(bare), Decimal(value) * (100 if percent else 1)
+    bare = written.removeprefix(sign).removesuffix(percent).replace(",", "")
+    stated = Decimal("-" * (sign not in "+") + bare.replace("−", "-"))
+    actual = Decimal(value) * (100 if percent else 1)
     half = Decimal(5).scaleb(int(stated.as_tuple().exponent) - 1)
     if abs(stated - actual) <= half:
         return written
@@ -103,7 +109,9 @@ def restate(written: str, value: str) -> str:
     group = "," if "," in written else ""
     style = "e" if parts["exponent"] and actual else "f"
     text = format(actual, f"{plus}z{group}.{places}{style}")
-    return (text.replace("-", "−") if "−" in written else text) + percent
+    if "−" in written:
+        text = text.replace("-", "−")
+    return re.sub("^-", sign.strip("+") or "-", text) + percent
 
 
 def _is_result(found: re.Match[str]) -> bool:

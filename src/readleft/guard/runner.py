@@ -16,7 +16,13 @@ from threading import Thread
 from readleft.guard.page import Block, Page
 from readleft.guard.project import Project
 from readleft.guard.result import Result, read_result
-from readleft.guard.store import FRAMEWORKS, Store, imports, program
+from readleft.guard.store import (
+    FRAMEWORKS,
+    Store,
+    imports,
+    page_imports,
+    program,
+)
 
 log = logging.getLogger("mkdocs.plugins.readleft")
 
@@ -116,7 +122,7 @@ class Runner:
         for index, page in enumerate(pages):
             self.pending[str(index)] = page
             self._write_job(self.jobs / str(index), page)
-            used |= imports("\n".join(block.code for block in page.blocks))
+            used |= page_imports(page)
         # A module that is not known here may import any of the libraries.
         unknown = used - _PRELOADED - {*sys.stdlib_module_names, *FRAMEWORKS}
         wanted = _PRELOADED if unknown or stay_warm else used & _PRELOADED
@@ -133,7 +139,7 @@ class Runner:
             "steps": program(page),
             "root": self.project.root,
             "data": self.project.data,
-            "import_paths": self.project.import_paths,
+            "import_paths": page.folders + self.project.import_paths,
             "timeout": page.timeout,
             "max_output": self.project.max_output,
         }
@@ -188,9 +194,10 @@ def _cores() -> int:
 def _not_installed(page: Page, pins: dict[str, str]) -> Result:
     names = " and ".join(pins).replace("torch", "PyTorch")
     wanted = " ".join(f"{n}=={pin}".rstrip("=") for n, pin in pins.items())
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     error = (
         f"the page has changed, and running it needs {names}, "
-        f"which is not installed. Run: {sys.executable} -m pip install {wanted}"
+        f"which is not installed. Run: {python} -m pip install {wanted}"
     )
     at = next(
         (

@@ -91,7 +91,8 @@ def preload(libraries: list[str]) -> None:
 
 
 def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
+    hangup = getattr(signal, "SIGHUP", signal.SIGTERM)  # a closed terminal
+    for number in (signal.SIGINT, signal.SIGTERM, hangup):
         signal.signal(number, lambda number, _: _stop_signals.append(number))
     with suppress(BrokenPipeError):
         for line in sys.stdin:

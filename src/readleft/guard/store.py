@@ -30,12 +30,17 @@ def program(page: Page) -> list[tuple[bool, str]]:
     ]
 
 
+@cache
 def imports(code: str) -> set[str]:
     return {
         name
         for found in _IMPORT.findall(code)
         for name in re.findall(r"(?:^|,)\s*(\w+)", "".join(found))
     }
+
+
+def page_imports(page: Page) -> set[str]:
+    return imports("\n".join(block.code for block in page.blocks))
 
 
 def environment() -> str:
@@ -61,6 +66,7 @@ class Store:
         self.digest = cache(
             lambda name: digest_file(locate(name, project.root))
         )
+        self.modules = cache(_modules)
         constraints = project.root / "constraints.txt"
         text = (
             constraints.read_text("utf-8-sig") if constraints.exists() else ""
@@ -69,7 +75,7 @@ class Store:
 
     def frameworks(self, page: Page) -> dict[str, str]:
         """The frameworks that the page imports, each with its pin or ""."""
-        used = imports("\n".join(block.code for block in page.blocks))
+        used = page_imports(page)
         return {n: self.pinned.get(n, "") for n in FRAMEWORKS if n in used}
 
     def is_pinned(self, page: Page) -> bool:
@@ -109,8 +115,21 @@ class Store:
         else:
             folder = self.project.cache / "pages"
             limits = page.timeout, self.project.max_output
-            setting = self.environment, self.data, limits
+            setting = self.environment, self.data, limits, self._local(page)
         return folder / f"{name}.json", _digest([program(page), setting])
+
+    def _local(self, page: Page) -> list[str]:
+        """What its imports could find, since a new module may hide another."""
+        used = page_imports(page)
+        return [
+            self.project.name(folder / name)
+            for folder in page.folders + self.project.import_paths
+            for name in sorted(used & self.modules(folder))
+        ]
+
+
+def _modules(folder: Path) -> set[str]:
+    return {path.name.removesuffix(".py") for path in folder.glob("*")}
 
 
 def _digest(value: object) -> str:

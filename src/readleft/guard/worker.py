@@ -32,6 +32,7 @@ class NoInput(io.TextIOBase):
         raise OSError("the code waits for input, and a build has none")
 
     readline = read
+    buffer = property(lambda self: self)
 
 
 def run_job(folder: Path, job: dict[str, Any]) -> None:
@@ -39,6 +40,7 @@ def run_job(folder: Path, job: dict[str, Any]) -> None:
     watch = Watch(Path(job["root"]), Path(job["data"]), folder / "work")
     sys.path += job["import_paths"]
     sys.modules["__main__"] = main = ModuleType("__main__")
+    process = os.getpid()
     with (folder / "events").open("w", buffering=1) as events:
         for index, (is_block, code) in enumerate(job["steps"]):
             step = _run_block if is_block else _evaluate
@@ -46,6 +48,8 @@ def run_job(folder: Path, job: dict[str, Any]) -> None:
                 event = step(code, f"<step {index}>", vars(main))
             except BaseException as error:
                 event = _describe(error)
+            if os.getpid() != process:  # the code forked, and this is its child
+                os._exit(0)
             event["end"] = (folder / "stdout").stat().st_size
             print(json.dumps(event), file=events)
             if is_block and "error" in event:
@@ -85,15 +89,26 @@ def _run_block(code: str, name: str, names: dict[str, Any]) -> dict[str, Any]:
 
 
 def _evaluate(code: str, name: str, names: dict[str, Any]) -> dict[str, Any]:
+    # Readers never run an expression, so the blocks must not depend on it.
+    first, second = (_value(code, name, names) for _ in range(2))
+    if first != second:
+        raise ValueError(
+            f"it gives {first} and then {second}, so it changes something; "
+            "compute it in a block"
+        )
+    return {"value": first}
+
+
+def _value(code: str, name: str, names: dict[str, Any]) -> str:
     with redirect_stdout(io.StringIO()):
         value = eval(compile(code, name, "eval"), names.copy())
     if hasattr(value, "item"):  # a NumPy or PyTorch scalar
         value = value.item()
     if isinstance(value, numbers.Integral):
-        return {"value": str(int(value))}
+        return str(int(value))
     if isinstance(value, str) or not math.isfinite(value):
         raise ValueError(f"the value is {value!r}, not a finite number")
-    return {"value": repr(float(value))}
+    return repr(float(value))
 
 
 def _describe(error: BaseException) -> dict[str, Any]:
