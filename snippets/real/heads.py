@@ -87,20 +87,22 @@ heatmaps({"Wrong: over the queries": wrong, "Right: over the keys": right})
 
 
 # --8<-- [start:influence]
-def influence(attention):
+def influence(attention, x=vectors):
     """Cell (i, j) is True if editing input j moves output i."""
-    before, _ = attention(vectors)
-    moved = np.zeros((6, 6), dtype=bool)
-    for position in range(6):
-        edited = vectors.copy()
+    before, _ = attention(x)
+    moved = np.zeros((len(x), len(x)), dtype=bool)
+    for position in range(len(x)):
+        edited = x.copy()
         edited[position] += 1
         after, _ = attention(edited)
         moved[:, position] = abs(after - before).max(axis=-1) > 1e-9
     return moved
+    # --8<-- [end:influence]
 
 
+# --8<-- [start:axis-leaks]
 print("leaks:", (influence(down_the_columns) & ~triangle).sum())
-# --8<-- [end:influence]
+# --8<-- [end:axis-leaks]
 
 
 # --8<-- [start:bare]

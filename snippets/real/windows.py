@@ -4,6 +4,7 @@ from readleft.attention import masked_attention
 from readleft.masks import causal, packed, prefix, sliding_window
 from readleft.plots import heatmaps
 from snippets.core.attention import tokens, vectors
+from snippets.real.heads import influence
 
 # --8<-- [start:rules]
 query, key = np.indices((6, 6))  # each cell's row and column
@@ -46,13 +47,13 @@ print("open keys:", three_wide.sum(axis=1))
 
 
 # --8<-- [start:reads]
-def reads(x, allowed, layers=1):
-    """Return a (T, T) grid: does editing input j move output i?"""
-    edited = x + np.eye(len(x))[:, :, None]  # copy j has token j edited
-    batch = np.concatenate([x[None], edited])  # (1 + T, T, width)
-    for _ in range(layers):
-        batch = attend(batch, allowed)
-    return (abs(batch[1:] - batch[0]).max(axis=-1) > 1e-9).T
+def reads(x, allowed, layers):
+    def stack(x):
+        for _ in range(layers):
+            x, weights = masked_attention(x, x, x, allowed)
+        return x, weights
+
+    return influence(stack, x)  # (T, T)
     # --8<-- [end:reads]
 
 

@@ -30,12 +30,13 @@ shell("readleft explain greenhouse_token_vectors.csv --token reports")
 # --8<-- [end:token]
 
 # --8<-- [start:read]
-from readleft import masked_attention, masks, read_tokens
+from readleft import causal_self_attention, read_tokens
+from readleft.attention import softmax
 from readleft.plots import heatmaps
 
 tokens, x = read_tokens("floods.csv")  # x is (T, width)
-_, weights = masked_attention(x, x, x, True)  # True opens every cell
-_, masked = masked_attention(x, x, x, masks.causal(len(tokens)))
+weights = softmax(x @ x.T / x.shape[1] ** 0.5)
+_, masked = causal_self_attention(x)
 
 print(tokens, x.shape)
 heatmaps({"Without the mask": weights, "With the mask": masked}, tokens)
