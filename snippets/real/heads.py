@@ -123,7 +123,8 @@ def bare_merge(x):
 
 one = influence(lambda x: multi_head(x, split=bare_split))
 both = influence(lambda x: multi_head(x, split=bare_split, merge=bare_merge))
-heatmaps({"Bare split": one, "Bare split and bare merge": both})
+panels = {"Bare split": one, "Bare split and bare merge": both}
+heatmaps(panels, axes=("output", "input"))
 # --8<-- [end:bare-draw]
 
 # --8<-- [start:test]

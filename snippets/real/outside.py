@@ -18,7 +18,8 @@ def find_leaks(layer):
     report = check_causal(with_attention(layer), vectors)
     print(f"{layer.__name__}: {len(report.leaks)} of 15 future pairs leak")
     leaks = np.triu(report.grid, k=1)
-    heatmaps({"Who reads whom": report.grid, "The leaks alone": leaks})
+    panels = {"Who reads whom": report.grid, "The leaks alone": leaks}
+    heatmaps(panels, axes=("output", "input"))
     # --8<-- [end:find]
 
 

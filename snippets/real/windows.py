@@ -62,7 +62,8 @@ twice = np.tile(vectors, (2, 1))  # twelve tokens
 seen = {n: reads(twice, sliding_window(12, 3), n) for n in (1, 2, 3, 4)}
 for layers, grid in seen.items():
     print(f"layers {layers}: the last output reads {grid[-1].sum()} tokens")
-heatmaps({"One layer": seen[1], "Three layers": seen[3]})
+panels = {"One layer": seen[1], "Three layers": seen[3]}
+heatmaps(panels, axes=("output", "input"))
 # --8<-- [end:layers]
 
 # --8<-- [start:prefix-wrong]

@@ -8,6 +8,7 @@ def heatmaps(
     panels: dict[str, np.ndarray],
     tokens: list[str] | None = None,
     path: str | None = None,
+    axes: tuple[str, str] = ("query", "key"),
 ) -> None:
     """Draw titled grids side by side, on one colour scale.
 
@@ -22,12 +23,12 @@ def heatmaps(
     shown = [np.ma.masked_where(~np.isfinite(g) | (g == 0), g) for g in grids]
     low = min(grid.filled(0).min(initial=0) for grid in shown)
     high = max(grid.filled(0).max(initial=0) for grid in shown) or 1
-    height = 1.3 + 2.6 * max(len(g) / max(g.shape) for g in grids)
+    height = 1.7 + 2.2 * max(len(g) / max(g.shape) for g in grids)
     size = 3.9 * len(grids), height  # inches
     figure = plt.figure(figsize=size, layout="constrained")
     parts = figure.subfigures(1, len(grids), squeeze=False, wspace=0)[0]
     for part, title, grid in zip(parts, panels, shown):
-        ax = part.subplots(subplot_kw={"xlabel": "key", "ylabel": "query"})
+        ax = part.subplots(subplot_kw={"ylabel": axes[0], "xlabel": axes[1]})
         ax.set_title(title, parse_math=False)
         ax.patch.set(hatch="///", edgecolor="#9aa0a6")
         image = ax.imshow(grid, "viridis", vmin=low, vmax=high)
@@ -40,6 +41,9 @@ def heatmaps(
             ax.set_xticks(range(keys), names[:keys], **style)
             ax.set_yticks(range(rows), names[:keys][-rows:], parse_math=False)
         if np.isin(grid.compressed(), 1).all():
+            lines: dict = {"colors": "#9aa0a6", "linewidth": 4 / keys}
+            ax.hlines(np.arange(rows - 1) + 0.5, -0.5, keys - 0.5, **lines)
+            ax.vlines(np.arange(keys - 1) + 0.5, -0.5, rows - 0.5, **lines)
             continue  # a mask: open or hatched says it all
         if keys > 8:
             part.colorbar(image, shrink=0.7)

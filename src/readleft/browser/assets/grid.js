@@ -40,7 +40,8 @@ export function format(value, decimals = 2) {
  * shows `blank` and is read out as `label`.
  */
 export function drawTable(grid) {
-  const { queries, keys, cell, low, high, written = true, across = "key" } = grid;
+  const { queries, keys, cell, low, high, written = true } = grid;
+  const { down = "query", across = "key" } = grid;
   const head = (scope, name) =>
     element("th", { scope }, element("span", { title: name }, name));
   const unseen = (text) => element("span", { class: "readleft-unseen" }, text);
@@ -60,7 +61,7 @@ export function drawTable(grid) {
   const rows = queries.map((name, row) =>
     element("tr", {}, head("row", name), ...keys.map((_, k) => drawCell(row, k))),
   );
-  const corner = element("td", {}, element("span", {}, `${across} →\nquery ↓`));
+  const corner = element("td", {}, element("span", {}, `${across} →\n${down} ↓`));
   const top = element("tr", {}, corner, ...keys.map((k) => head("col", k)));
   const short = [...queries, ...keys].every((name) => name.length < 3);
   const longer = Math.max(keys.length, queries.length);
@@ -106,7 +107,7 @@ export function drawPicture(picture) {
       ? drawBitmap(picture)
       : drawTable({ ...picture, cell, written: !isMask }),
   );
-  const notes = large ? ["Rows are queries and columns are keys."] : [];
+  const notes = large ? [`Down: ${picture.down}. Across: ${picture.across}.`] : [];
   if (!isMask && (large || keys.length > MAX_WRITTEN)) {
     notes.push(`Dark is ${format(low)} and bright is ${format(high)}.`);
   }

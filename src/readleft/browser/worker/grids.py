@@ -15,6 +15,7 @@ def heatmaps(
     panels: dict[str, np.ndarray],
     tokens: list[str] | None = None,
     path: str | None = None,
+    axes: tuple[str, str] = ("query", "key"),
 ) -> None:
     """Like `readleft.plots.heatmaps`, but `path` is ignored."""
     grids = {
@@ -41,6 +42,8 @@ def heatmaps(
             scale
             | {
                 "title": title + f" (one cell in {step} each way)" * (step > 1),
+                "down": str(axes[0]),
+                "across": str(axes[1]),
                 "queries": list(queries)[::step],
                 "keys": names[::step],
                 "values": listed(grid[::step, ::step], 6),
