@@ -27,10 +27,12 @@ test-quick: lint
 bench: .venv/frameworks.ok .venv/test.ok .venv/bench.ok
 	$(BIN)/python -m benchmarks
 
-$(BIN)/python:
+# A set-up that failed halfway leaves python behind, but no pip.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or newer. Name one: make serve PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 # Each stamp stands for one of the extras in pyproject.toml; site has none.
-.venv/%.ok: pyproject.toml constraints.txt | $(BIN)/python
+.venv/%.ok: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python -m pip install -c constraints.txt -e ".$(patsubst %,[%],$(filter-out site,$*))"
 	touch $@
