@@ -1,9 +1,14 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 pytest_plugins = ["support.course", "support.chromium", "support.project"]
+
+# A shell starts background jobs with Ctrl-C ignored, and the servers that the
+# tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None

@@ -1,5 +1,0 @@
-import signal
-
-# A shell starts background jobs with Ctrl-C ignored, and the servers that the
-# tests interrupt would inherit that.
-signal.signal(signal.SIGINT, signal.default_int_handler)
