@@ -8,7 +8,7 @@ from mkdocs.config import Config, config_options, load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException, PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.pages import Page as SitePage
 
@@ -41,6 +41,7 @@ class Guard(BasePlugin[GuardOptions]):
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.serving = command == "serve"
+        self.runner.launch()
 
     def on_config(self, config: MkDocsConfig) -> None:
         root = Path(config.config_file_path or "mkdocs.yml").resolve().parent
@@ -80,15 +81,15 @@ class Guard(BasePlugin[GuardOptions]):
             snippets,
         )
 
+    @event_priority(-100)  # after plugins that write into docs/
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        # Pages start now, since MkDocs is slow to list its theme's files.
+        self._start(_written_pages(get_files(config), self.serving))
+
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        self.compared: dict[tuple[str, int], list[Finding]] = {}
-        includes = Includes(self.project)
-        self.pages = {
-            uri: read_page(path, self.project, includes)
-            for uri, path in _written_pages(files, self.serving).items()
-        }
-        pages = list(self.pages.values())
-        self.runner.start(self.project, pages, stay_warm=self.serving)
+        paths = _written_pages(files, self.serving)
+        if paths != {uri: page.path for uri, page in self.pages.items()}:
+            self._start(paths)  # another plugin has added or removed pages
 
     def on_page_read_source(
         self, /, *, page: SitePage, config: MkDocsConfig
@@ -96,27 +97,22 @@ class Guard(BasePlugin[GuardOptions]):
         source = self.pages.get(page.file.src_uri)
         return render.prepare(source) if source else None
 
-    def _add_pictures(
-        self, context: Any, /, *, page: SitePage, config: MkDocsConfig, nav: Any
-    ) -> None:
-        if source := self.pages.get(page.file.src_uri):
-            page.content = render.add_pictures(
-                page.content or "",
-                source,
-                self.runner.result(source),
-                Path(config.site_dir),
-                context["base_url"].rstrip("/"),
-            )
-
     @event_priority(-100)  # after other plugins, which may add problems
-    def _show_problems(self, _: Any, /, *, page: SitePage, **__: Any) -> None:
+    def on_page_context(
+        self, context: Any, /, *, page: SitePage, **_: Any
+    ) -> None:
+        self.rendered.append((page.file, context["base_url"].rstrip("/")))
         if self.serving and (findings := self._findings()):
             box = render.problem_box(report(findings))
             page.content = f"{box}{page.content}"
 
-    on_page_context = CombinedEvent(_add_pictures, _show_problems)
-
+    @event_priority(100)  # before plugins that read the finished site
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        site = Path(config.site_dir)
+        for file, to_site in self.rendered:
+            if page := self.pages.get(file.src_uri):
+                html, result = site / file.dest_uri, self.runner.result(page)
+                render.add_pictures(html, page, result, site, to_site)
         findings = self._findings()
         if self.serving:
             self._watch()
@@ -136,6 +132,17 @@ class Guard(BasePlugin[GuardOptions]):
 
     def on_shutdown(self) -> None:
         self.runner.close()
+
+    def _start(self, paths: dict[str, Path]) -> None:
+        self.compared: dict[tuple[str, int], list[Finding]] = {}
+        self.rendered: list[tuple[File, str]] = []
+        includes = Includes(self.project)
+        self.pages = {
+            uri: read_page(path, self.project, includes)
+            for uri, path in paths.items()
+        }
+        pages = list(self.pages.values())
+        self.runner.start(self.project, pages, stay_warm=self.serving)
 
     def _findings(self) -> list[Finding]:
         found = []

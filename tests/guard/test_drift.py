@@ -197,3 +197,17 @@ def test_included_prose_cannot_smuggle_in_code_or_results(text, sample):
     sample.write("part.md", f"Fine.\n\n{text}\n")
     sample.write(PAGE, '--8<-- "part.md"\n')
     assert '"part.md" holds code or a result' in sample.build(ok=False)
+
+
+def test_a_page_that_another_plugin_adds_is_guarded_too(sample):
+    hook = """from mkdocs.plugins import event_priority
+from mkdocs.structure.files import File
+
+@event_priority(50)
+def on_files(files, config):
+    files.append(File("more.md", "elsewhere", config.site_dir, True))
+    files.get_file_from_path("more.md").generated_by = None"""
+    sample.write("hook.py", hook)
+    sample.edit("mkdocs.yml", "plugins", "hooks: [hook.py]\nplugins")
+    sample.write("elsewhere/more.md", lesson("print(1)", "2"))
+    assert "elsewhere/more.md:7" in sample.build(ok=False)

@@ -1,7 +1,7 @@
 """Turn outputs and pictures into HTML.
 
-The Markdown is rendered while the page still runs, with a slot after each
-block. The pictures go into the slots once the result is there.
+The whole site is rendered while the pages still run, with a slot after each
+block. The pictures go into the written files once the results are there.
 """
 
 import re
@@ -15,7 +15,7 @@ from readleft.guard.inputs import digest
 from readleft.guard.page import Block, Page
 from readleft.guard.result import Result, tidy
 
-_SLOT = re.compile(r"<details\b|</details>|<!--pictures:(\d+)-->")
+_SLOT = re.compile(r"<(?:details\b|/details>|!--pictures:(\d+)-->)")
 
 
 def prepare(page: Page) -> str:
@@ -71,8 +71,8 @@ def _described(block: Block, pictures: list[dict[str, Any]]) -> list[dict]:
 
 
 def add_pictures(
-    html: str, page: Page, result: Result, site: Path, to_site: str
-) -> str:
+    html: Path, page: Page, result: Result, site: Path, to_site: str
+) -> None:
     """Fill the slots. A picture inside `<details>` goes after it, in view."""
     pictures = pictures_by_block(page, result)
     waiting: list[str] = []
@@ -95,7 +95,8 @@ def add_pictures(
             waiting.clear()
         return text
 
-    return _SLOT.sub(fill, html)
+    if any(pictures):
+        html.write_bytes(_SLOT.sub(fill, html.read_bytes().decode()).encode())
 
 
 def _save(picture: dict[str, Any], site: Path, to_site: str) -> str:

@@ -62,7 +62,8 @@ class Runner:
     ) -> None:
         self.project, self.store = project, Store(project)
         died = self.server and self.server.poll() is not None
-        if died or self.pending or self.environment != self.store.environment:
+        outdated = self.environment not in ("", self.store.environment)
+        if died or outdated or self.pending:
             self.close()
         self.environment = self.store.environment
         self.results = {}
@@ -131,7 +132,7 @@ class Runner:
             "libraries": sorted(wanted),
             "at_once": _cores(),
         }
-        server = self.server or self._launch()
+        server = self.server or self.launch()
         print(json.dumps(batch), file=server.stdin, flush=True)
 
     def _write_job(self, folder: Path, page: Page) -> None:
@@ -146,7 +147,8 @@ class Runner:
         folder.mkdir()
         (folder / "job.json").write_text(json.dumps(job, default=str))
 
-    def _launch(self) -> subprocess.Popen[str]:
+    def launch(self) -> subprocess.Popen[str]:
+        """Start the server ahead of need; it imports nothing until then."""
         self.server = server = subprocess.Popen(
             [sys.executable, "-P", "-m", "readleft.guard.server"],
             stdin=subprocess.PIPE,

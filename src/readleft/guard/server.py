@@ -80,11 +80,11 @@ def run_batch(folders: list[str], at_once: int) -> None:
             job.stop()
 
 
-def preload(libraries: list[str]) -> None:
+def preload(libraries: list[str], warm: bool) -> None:
     for library in sorted(set(libraries) - sys.modules.keys()):
         with suppress(ImportError):  # the page that needs it will say so
             import_module(library)
-            if library == "matplotlib":
+            if library == "matplotlib" and warm:
                 import_module("matplotlib.pyplot")
                 import_module("readleft.guard.figures").warm_up()
     gc.freeze()  # or each child's collector would copy the parent's memory
@@ -99,7 +99,8 @@ def main() -> None:
             batch = json.loads(line)
             if _START.get_start_method() == "fork":
                 gc.disable()
-                preload(batch["libraries"])
+                # A warm-up is wasted on a single page.
+                preload(batch["libraries"], len(batch["folders"]) != 1)
                 gc.enable()
             run_batch(batch["folders"], batch["at_once"])
 
