@@ -181,6 +181,8 @@ def test_heatmaps_hands_over_its_grids_on_one_scale(session):
     first, second, _ = events_of(session, HEATMAPS + call)
     assert first["picture"] == {
         "title": "a",
+        "down": "query",
+        "across": "key",
         "queries": ["y"],
         "keys": ["x", "y"],
         "values": [[2, None]],
