@@ -22,8 +22,11 @@ def pytest_runtest_makereport():
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report():
-    return fail_a_skip_in_ci((yield))
+def pytest_make_collect_report(collector):
+    report = yield
+    # A file that needs a framework is skipped before markers can deselect it.
+    quick = "not frameworks" in collector.config.option.markexpr
+    return report if quick else fail_a_skip_in_ci(report)
 
 
 def fail_a_skip_in_ci(report):

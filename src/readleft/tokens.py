@@ -232,7 +232,7 @@ def _to_vectors(table: _Table) -> np.ndarray:
         vectors[token] = [_to_float(cell) for cell in row.split("\0")]
     wrong = np.argwhere(~(np.abs(vectors) <= MAX_VALUE))
     if wrong.size:
-        token, feature = wrong[0]
+        token, feature = map(int, wrong[0])
         problem = f"is beyond {MAX_VALUE:g}, so scores could overflow"
         if np.isnan(vectors[token, feature]):
             problem = "is not a number"
