@@ -109,7 +109,7 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
     page.write_text("old")
     monkeypatch.setattr(Path, "write_bytes", half)
     with pytest.raises(KeyboardInterrupt):
-        write_whole(page, "new")
+        write_whole(page, b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -1,11 +1,12 @@
 """Keep files that are slow to make in a folder of the cache."""
 
 import json
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
+
+from readleft.guard.project import write_whole
 
 
 def kept(
@@ -20,16 +21,7 @@ def kept(
             return {name: folder / name for name in sums}
     files = make()
     for name, content in files.items():
-        _replace(folder / name, content)
+        write_whole(folder / name, content)
     sums = {name: crc32(content) for name, content in files.items()}
-    _replace(seal, json.dumps([key, sums]).encode())
+    write_whole(seal, json.dumps([key, sums]).encode())
     return {name: folder / name for name in files}
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Write in one step, since another build may be reading the file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        draft.write_bytes(content)
-        draft.replace(path)

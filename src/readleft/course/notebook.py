@@ -10,20 +10,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from readleft.guard.inputs import digest, digest_file
-from readleft.guard.project import write_whole
+from readleft.browser.keep import kept
+from readleft.guard.inputs import digest_file
 
 
 def render(path: Path, cache: Path) -> str:
-    parts = digest_file(path), digest_file(Path(__file__)), version("nbconvert")
-    stored = cache / f"{path.stem}.html"
-    key = "".join(parts) + version("mkdocs-jupyter")
-    old = stored.read_text("utf-8", "replace") if stored.exists() else ""
-    seal, _, html = old.partition("\n")
-    if seal != digest((key + html).encode()):
-        html = _convert(path)
-        write_whole(stored, f"{digest((key + html).encode())}\n{html}")
-    return html
+    sources = map(digest_file, (path, Path(__file__)))
+    key = " ".join([*sources, version("nbconvert"), version("mkdocs-jupyter")])
+    files = kept(
+        cache / path.stem, key, lambda: {"page.html": _convert(path).encode()}
+    )
+    return files["page.html"].read_bytes().decode()
 
 
 def _convert(path: Path) -> str:

@@ -53,7 +53,7 @@ def _rewrite(page: Page, text: str) -> None:
     usual = max(endings, key=endings.count, default="\n")
     body = "".join(x + kept.get(j, usual) for j, x in enumerate(new[:-1]))
     mark = "\ufeff" * page.saved.startswith("\ufeff")
-    write_whole(page.path, mark + body + new[-1])
+    write_whole(page.path, (mark + body + new[-1]).encode())
     diff = difflib.unified_diff(
         old, new, page.name, page.name, lineterm="", n=1
     )

@@ -1,9 +1,9 @@
 """Where a guarded project keeps things, and the limits on its pages."""
 
-import os
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 TIMEOUT = 60
@@ -33,15 +33,13 @@ class Project:
         return (path.relative_to(self.root) if inside else path).as_posix()
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Replace a file in one step, so that an interruption cannot cut it."""
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that nobody ever sees half of it."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(text.encode())
+    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        draft.write_bytes(content)
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -104,7 +104,7 @@ class Store:
         }
         stored = {"key": key, "inputs": inputs, "steps": result.steps}
         stored["checksum"] = _digest(stored)
-        write_whole(path, json.dumps(stored, indent=1) + "\n")
+        write_whole(path, json.dumps(stored, indent=1).encode() + b"\n")
         return path
 
     def _entry(self, page: Page, committed: bool) -> tuple[Path, str]:
