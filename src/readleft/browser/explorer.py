@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from string import Template
 
-from readleft.browser.keep import kept
 from readleft.guard.inputs import PACKAGE, digest_file
 from readleft.guard.project import Project
+from readleft.keep import kept
 
 MARK = "<!--explorer-->"
 _SOURCES = (

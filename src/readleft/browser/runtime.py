@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from readleft.browser import vendor
-from readleft.browser.keep import kept
 from readleft.guard.inputs import PACKAGE, digest
 from readleft.guard.project import Project
+from readleft.keep import kept
 
 REQUIRE = "READLEFT_REQUIRE_RUN"
 _SOURCES = (

@@ -14,7 +14,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from readleft.browser.keep import kept
+from readleft.keep import kept
 
 Pin = dict[str, Any]
 PINS: dict[str, Pin] = tomllib.loads(

@@ -10,8 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from readleft.browser.keep import kept
 from readleft.guard.inputs import digest_file
+from readleft.keep import kept
 
 
 def render(path: Path, cache: Path) -> str:
