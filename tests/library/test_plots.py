@@ -1,8 +1,10 @@
+import inspect
 import re
 
 import matplotlib
 import numpy as np
 
+from readleft.browser.worker import grids
 from readleft.plots import heatmaps
 
 
@@ -28,3 +30,7 @@ def test_tokens_and_titles_stay_text(tmp_path):
 def test_fewer_queries_than_keys_take_the_last_tokens(tmp_path):
     drawn = texts(tmp_path, {"cache": np.ones((1, 3))}, ["a", "b", "c"])
     assert [drawn.count(token) for token in "abc"] == [1, 1, 2]
+
+
+def test_the_browsers_twin_takes_the_same_arguments():
+    assert inspect.signature(grids.heatmaps) == inspect.signature(heatmaps)
