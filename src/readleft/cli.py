@@ -6,6 +6,7 @@ Each handler imports what it needs, so that the others start quickly.
 import argparse
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -130,6 +131,10 @@ def _mkdocs(*arguments: str) -> None:
     from readleft.course.source import config_file
     from readleft.plugin import run_mkdocs
 
+    # Unwind as for Ctrl-C, so that the temporary folders are removed.
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) == signal.SIG_DFL:  # not so under nohup
+            signal.signal(ending, signal.default_int_handler)
     with config_file() as path:
         run_mkdocs([*arguments, "--config-file", str(path)])
 

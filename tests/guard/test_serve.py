@@ -1,5 +1,7 @@
+import signal
 import time
 
+import pytest
 from support.serving import free_port, serving
 
 FAILS = "would fail its build"
@@ -30,3 +32,23 @@ def test_every_edit_reloads_and_an_error_does_not_stop_the_server(sample):
                 wait_for(
                     lambda h, s=shown, b=broken: s in h if b else FAILS not in h
                 )
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_server_that_is_ended_leaves_no_folder(ending, sample, tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    sample.env["TMPDIR"] = str(scratch)
+    port = free_port()
+    command = f"""import contextlib, signal, readleft.course.source as source
+signal.signal({ending:d}, signal.SIG_DFL)
+source.config_file = lambda: contextlib.nullcontext("mkdocs.yml")
+from readleft.cli import main
+main(["serve", "--port", "{port}"])"""
+    process = sample.start("-c", command)
+    with serving(process, port) as wait_for:
+        wait_for(lambda html: "total 3" in html)
+        assert list(scratch.iterdir())
+        process.send_signal(ending)
+        process.wait(timeout=60)
+    assert list(scratch.iterdir()) == []
