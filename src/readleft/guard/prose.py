@@ -1,5 +1,6 @@
 """Find the numbers in prose, and the expressions that they name."""
 
+import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
@@ -38,7 +39,7 @@ _EXEMPT = re.compile(
     """
 )
 _ALT = re.compile(r"""\b(?:alt|title|aria-label)=("[^"]*"|'[^']*')""")
-_CONTAINER = re.compile(r"\s*([-*+:]\s|\d+\.\s|!!!|\?\?\?|===|\[\^|<)")
+_CONTAINER = re.compile(r"\s*(?:(?:[-*+:]|\d+\.)\s+|!!!|\?\?\?|===|\[\^\S+)")
 
 
 @dataclass(frozen=True)
@@ -128,15 +129,25 @@ def _hide(found: re.Match[str]) -> str:
 
 
 def _without_indented_code(text: str) -> str:
+    """Blank what is indented further than the lists and boxes around it."""
     lines = text.split("\n")
-    in_code = in_container = False
+    margin: float = 0  # of prose, in steps of four spaces
+    after_gap = in_code = False
     for index, line in enumerate(lines):
-        if line.startswith(("    ", "\t")):
-            after_gap = index > 0 and not lines[index - 1].strip()
-            in_code = in_code or (after_gap and not in_container)
-            lines[index] = " " * len(line) if in_code else line
-        elif line.strip():
-            continues = in_container and bool(lines[index - 1].strip())
-            in_code = False
-            in_container = continues or bool(_CONTAINER.match(line))
+        content = line.lstrip(" \t")
+        level = len(line.removesuffix(content).expandtabs(4)) // 4
+        if not content.strip():
+            after_gap = True
+            continue
+        if in_code := (after_gap or in_code) and level > margin:
+            lines[index] = " " * len(line)
+        else:
+            if after_gap and (margin < math.inf or not level):
+                margin = level
+            if content.startswith("<"):  # HTML may be indented in any way
+                margin = math.inf
+            while opening := _CONTAINER.match(content):
+                level, content = level + 1, content[opening.end() :]
+            margin = max(margin, level)
+        after_gap = False
     return "\n".join(lines)
