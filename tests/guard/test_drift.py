@@ -199,6 +199,20 @@ def test_included_prose_cannot_smuggle_in_code_or_results(text, sample):
     assert '"part.md" holds code or a result' in sample.build(ok=False)
 
 
+@pytest.mark.parametrize("text", ["It is 1.5 long.", "```python\nx = 1\n```"])
+def test_text_appended_to_every_page_is_checked_and_reported_once(text, sample):
+    option = "markdown_extensions: [pymdownx.snippets: {auto_append: [end.md]}]"
+    sample.edit("mkdocs.yml", "plugins", f"{option}\nplugins")
+    sample.write("docs/b.md", "# Another page")
+    assert 'cannot include "end.md"' in sample.build(ok=False)
+    sample.write("end.md", "*[WCAG]: Guidelines 2.1\n\nFine.\n")
+    sample.build()
+    sample.edit("end.md", "Fine.", text)
+    for said in (sample.build(ok=False), sample.accept(ok=False)):
+        assert "1 problem." in said
+        assert "end.md:3: `auto_append`" in said
+
+
 def test_a_page_that_another_plugin_adds_is_guarded_too(sample):
     hook = """from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File

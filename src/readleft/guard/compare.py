@@ -36,6 +36,7 @@ def compare(page: Page, result: Result, project: Project) -> list[Finding]:
 
 
 def report(findings: list[Finding]) -> str:
+    findings = list(dict.fromkeys(findings))  # pages can share a problem
     count = f"{len(findings)} problem{'s' * (len(findings) != 1)}"
     parts = [f"Code and text disagree: {count}."]
     parts += [str(finding.problem) for finding in findings]

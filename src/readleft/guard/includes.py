@@ -39,6 +39,7 @@ def find_includes(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 class Includes:
     def __init__(self, project: Project) -> None:
+        self.appended: list[str] = project.snippets.get("auto_append", [])
         strict = project.snippets | {"check_paths": True, "auto_append": []}
         options = SnippetExtension(**strict).getConfigs()
         self.snippets = SnippetPreprocessor(options, Markdown())

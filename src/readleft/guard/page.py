@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from textwrap import indent
@@ -124,6 +125,8 @@ def read_page(path: Path, project: Project, includes: Includes) -> Page:
     for index, target in list(find_includes(lines)):
         _check_included_prose(page, index, target, includes)
         _blank(lines, index, index + 1)
+    for target in includes.appended:
+        _check_appended_prose(page, target, project, includes)
     _add_prose(page, "\n".join(lines))
     return page
 
@@ -186,7 +189,32 @@ def _check_included_prose(
 ) -> None:
     """Refuse results in included text, where nothing would compare them."""
     source = _include(page, index, target, includes) or []
-    lines = [line.text for line in source]
+    for text, _, number in _results_in(tuple(source)):
+        message = f'"{target}" holds code or a result; move it into the page'
+        page.complain(index + 1, message, f"line {number}: {text.strip()}")
+
+
+def _check_appended_prose(
+    page: Page, target: str, project: Project, includes: Includes
+) -> None:
+    """The same for text that every page gets, so the problems name its file."""
+    try:
+        source = includes.read(target)
+    except IncludeError as error:
+        page.problems.append(Problem(target, 1, f"`auto_append` {error}"))
+        return
+    page.included.update(line.path for line in source)
+    message = "`auto_append` brings code or a result; move it into a page"
+    page.problems += [
+        Problem(project.name(path), number, message, text.strip())
+        for text, path, number in _results_in(tuple(source))
+    ]
+
+
+@cache
+def _results_in(source: tuple[Line, ...]) -> list[Line]:
+    # An abbreviation's definition is plain text, where no comment can stand.
+    lines = ["" if x.text.startswith("*[") else x.text for x in source]
     found = []
     for fence in list(find_fences(lines)):
         if fence.language in PYTHON | {"output"}:
@@ -194,9 +222,7 @@ def _check_included_prose(
         _blank(lines, fence.start, fence.stop)
     prose = scan("\n".join(lines))
     found += [number.line for number in prose.sourced + prose.unsourced]
-    for text, _, number in (source[line - 1] for line in sorted(set(found))):
-        message = f'"{target}" holds code or a result; move it into the page'
-        page.complain(index + 1, message, f"line {number}: {text.strip()}")
+    return [source[line - 1] for line in sorted(set(found))]
 
 
 def _add_prose(page: Page, text: str) -> None:
