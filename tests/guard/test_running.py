@@ -123,3 +123,31 @@ plt.plot([1]); plt.show()"""
     sample.build()
     sample.edit("snippets/helper.py", "+ 0", "+ 1")
     assert "+total 4" in sample.build(ok=False)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "t = threading.Thread(target=fail); t.start(); t.join()",
+        "threading.Timer(0.2, fail).start()",
+        "atexit.register(fail)",
+        "type('A', (), {'__del__': fail})()",
+    ],
+)
+def test_an_exception_that_nothing_can_catch_fails_the_build(start, sample):
+    code = f"import atexit, threading\ndef fail(*_): 1 / 0\n{start}"
+    sample.write("docs/index.md", lesson(code, prose="1<!--= 1 -->"))
+    for _ in range(2):
+        said = sample.build(ok=False)
+        assert "docs/index.md:3: ZeroDivisionError" in said
+        assert "docs/index.md:5: def fail" in said
+
+
+def test_threads_may_end_in_the_ways_that_a_script_allows(sample):
+    code = """import concurrent.futures, sys, threading
+threading.Thread(target=sys.exit).start()
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+pool = concurrent.futures.ThreadPoolExecutor()
+print(pool.submit(abs, -1).result())"""
+    sample.write("docs/index.md", lesson(code, "1"))
+    sample.build()

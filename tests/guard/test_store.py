@@ -8,6 +8,16 @@ import pytest
 from support.project import FILES, lesson
 
 STORED = ".cache/readleft/pages/index.json"
+READ_IN_C = """import ctypes, os
+print(os.read(ctypes.CDLL(None).open(b"values.csv", 0), 3).decode())"""
+IMPORT_IN_A_CHILD = """import subprocess, sys
+code = "import outer; print(outer.text)"
+subprocess.run([sys.executable, "-B", "-c", code], cwd={root!r})"""
+READ_IN_A_POOL = """import multiprocessing, pathlib
+with multiprocessing.get_context("METHOD").Pool(1) as pool:
+    print(pool.apply(pathlib.Path({root!r}, "notes.txt").read_text))"""
+READ_IN_A_LATE_THREAD = """from threading import Timer
+Timer(0.2, lambda: print(open({root!r} + "/notes.txt").read())).start()"""
 
 
 def test_only_changed_pages_run_again(sample):
@@ -65,7 +75,13 @@ def test_bytecode_cannot_hide_an_edit(sample):
 @pytest.mark.parametrize(
     ("code", "name"),
     [
+        (READ_IN_C, "data/values.csv"),
         ("import os; os.system('cat values.csv')", "data/values.csv"),
+        ("import os; os.system('cat \"' + {root!r} + '\"/n*')", "notes.txt"),
+        (IMPORT_IN_A_CHILD, "package/inner.py"),
+        (READ_IN_A_POOL.replace("METHOD", "fork"), "notes.txt"),
+        (READ_IN_A_POOL.replace("METHOD", "spawn"), "notes.txt"),
+        (READ_IN_A_LATE_THREAD, "notes.txt"),
         ("print(open({root!r} + '/notes.txt').read())", "notes.txt"),
         ("import outer; print(outer.text)", "package/inner.py"),
     ],
@@ -79,6 +95,36 @@ def test_a_file_counts_however_it_is_read(code, name, sample):
     sample.build()
     sample.edit(name, "1,2", "1,3")
     assert "+1,3" in sample.build(ok=False)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "os.getenv('WORD')",
+        "os.environ['WORD'] if 'WORD' in os.environ else None",
+        "os.environb.get(b'WORD', b'None').decode()",
+        "os.environ.copy().get('WORD')",
+        "os.path.expandvars('$WORD').replace('$WORD', 'None')",
+    ],
+)
+def test_a_variable_counts_however_it_is_read(value, sample):
+    sample.write("docs/b.md", lesson(f"import os; print({value})", "None"))
+    sample.build()
+    assert "Running" not in sample.build()
+    sample.env["WORD"] = "swordfish"
+    assert "+swordfish" in sample.build(ok=False)
+    sample.env["WORD"] = "other"
+    said = sample.build(ok=False)
+    assert "+other" in said
+    assert "Running 1 of 2" in said
+
+
+def test_a_variable_that_is_not_read_does_not_count(sample):
+    code = "import os, tempfile; os.getenv('TMPDIR'); os.getenv('COLUMNS')"
+    sample.write("docs/b.md", lesson(f"{code}; import pandas, numpy.random"))
+    sample.build()
+    sample.env["WORD"] = "new"
+    assert "Running" not in sample.build()
 
 
 def test_a_module_beside_the_snippet_is_found_and_hides_another(sample):
@@ -140,6 +186,14 @@ def test_a_committed_result_stands_in_for_pytorch_until_the_page_changes(
         assert "docs/t.md:3: the page has changed" in said
         assert "needs PyTorch" in said
         assert "pip install torch==2.13.0" in said
+
+
+def test_a_committed_result_holds_in_another_environment(pinned):
+    code = "import os, torch; os.getenv('WORD'); os.system('true')"
+    pinned.write("docs/t.md", lesson(code))
+    pinned.accept()
+    pinned.env["WORD"] = "new"
+    assert "Running" not in pinned.build()
 
 
 def test_accept_stores_nothing_under_a_pin_that_is_not_installed(pinned):

@@ -1,9 +1,11 @@
-"""Name and fingerprint the files that a result depends on."""
+"""Name and fingerprint the files and variables that a result depends on."""
 
+import os
 from hashlib import sha256
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
+ALL_VARIABLES = "*"  # stands for a read of the whole environment
 
 
 def digest(content: bytes) -> str:
@@ -15,6 +17,12 @@ def digest(content: bytes) -> str:
 
 def digest_file(path: Path) -> str:
     return digest(path.read_bytes()) if path.is_file() else "absent"
+
+
+def digest_variable(name: str) -> str:
+    whole = name == ALL_VARIABLES
+    value = sorted(os.environ.items()) if whole else os.getenv(name)
+    return digest(ascii(value).encode())
 
 
 def label(path: Path, root: Path) -> str:

@@ -19,6 +19,8 @@ class Result:
 
     steps: list[dict[str, Any]] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)  # file: digest
+    variables: list[str] = field(default_factory=list)  # of the environment
+    has_children: bool = False  # if so, its inputs are not all known
 
     @property
     def failed(self) -> bool:
@@ -41,7 +43,7 @@ def read_result(folder: Path, page: Page, max_output: int) -> Result:
     events = [json.loads(line) for line in read("events").split(b"\n")[:-1]]
     last = events.pop() if events and "inputs" in events[-1] else {}
     steps = [event for event in events if event["end"] <= max_output]
-    result = Result(steps, last.get("inputs", {}))
+    uncaught = last.pop("uncaught", None)
     stdout, at = read("stdout", max_output), 0
     blocks = [e for s, e in zip(page.steps, steps) if isinstance(s, Block)]
     for block in blocks:
@@ -63,4 +65,7 @@ def read_result(folder: Path, page: Page, max_output: int) -> Result:
                 "stack": [(file, int(line)) for file, line in frames[::-1]],
             }
         )
-    return result
+    elif uncaught:
+        index, failure = uncaught
+        steps[index:] = [failure]
+    return Result(steps, **last)

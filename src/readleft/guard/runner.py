@@ -182,7 +182,7 @@ class Runner:
                 self.jobs / name, page, self.project.max_output
             )
             self.results[page.name] = result
-            if not result.failed:
+            if not result.failed and not result.has_children:
                 with suppress(OSError):  # a read-only cache only costs time
                     self.store.save(page, result, committed=False)
 

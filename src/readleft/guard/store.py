@@ -11,7 +11,13 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from readleft.guard.inputs import PACKAGE, digest, digest_file, locate
+from readleft.guard.inputs import (
+    PACKAGE,
+    digest,
+    digest_file,
+    digest_variable,
+    locate,
+)
 from readleft.guard.page import Block, Page
 from readleft.guard.project import Project, write_whole
 from readleft.guard.result import Result
@@ -93,6 +99,8 @@ class Store:
             return None
         inputs = stored["inputs"]
         current = all(self.digest(name) == inputs[name] for name in inputs)
+        for name, value in stored.get("variables", {}).items():
+            current &= digest_variable(name) == value
         return Result(stored["steps"], inputs) if current else None
 
     def save(self, page: Page, result: Result, *, committed: bool) -> Path:
@@ -103,6 +111,10 @@ class Store:
             if not (committed and Path(name).is_absolute())
         }
         stored = {"key": key, "inputs": inputs, "steps": result.steps}
+        if not committed:
+            stored["variables"] = {
+                name: digest_variable(name) for name in result.variables
+            }
         stored["checksum"] = _digest(stored)
         write_whole(path, json.dumps(stored, indent=1).encode() + b"\n")
         return path

@@ -1,16 +1,18 @@
-"""Notice, from inside a page's process, which files the page reads."""
+"""Notice, from inside a page's process, what the page depends on."""
 
 import os
 import shutil
 import site
 import sys
 import sysconfig
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from readleft.guard.inputs import PACKAGE, digest_file, label
+from readleft.guard.inputs import ALL_VARIABLES, PACKAGE, digest_file, label
 
 # The key holds the libraries' versions, so their files need no watching.
 _LIBRARIES = tuple(
@@ -23,6 +25,15 @@ _LIBRARIES = tuple(
         "/sys",
     )
 )
+# The audit events of starting a process, whose reads cannot be seen from here.
+_STARTS = {
+    "os.fork",
+    "os.forkpty",
+    "os.posix_spawn",
+    "os.spawn",
+    "os.system",
+    "subprocess.Popen",
+}
 
 
 class Watch:
@@ -32,7 +43,8 @@ class Watch:
         self.root, self.scratch = root, folder.parent
         self.read: dict[str, str] = {}
         self.copies: dict[Path, tuple[str, str]] = {}
-        self.busy = False
+        self.variables: set[str] = set()
+        self.busy = self.has_children = False
         for original in filter(Path.is_file, data.rglob("*")):
             copy = folder / original.relative_to(data)
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -47,16 +59,33 @@ class Watch:
             else:
                 self.read.update([entry])
         sys.addaudithook(self._on_event)
+        # Python raises no audit event for these three.
+        _before(BaseProcess, "start", self._on_child)
+        _before(os._Environ, "__getitem__", self._on_variable)
+        _before(os._Environ, "__iter__", self._on_variable)
         _compile_local_modules_afresh()
 
-    def inputs(self) -> dict[str, str]:
-        return self.read | dict(
+    def summary(self) -> dict[str, Any]:
+        inputs = self.read | dict(
             entry
             for copy, entry in self.copies.items()
             if not copy.exists() or copy.stat().st_atime
         )
+        return {
+            "inputs": inputs,
+            "variables": sorted(self.variables),
+            "has_children": self.has_children,
+        }
+
+    def _on_child(self) -> None:
+        self.has_children = True
+
+    def _on_variable(self, name: str | bytes = ALL_VARIABLES) -> None:
+        self.variables.add(os.fsdecode(name))
 
     def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in _STARTS:
+            self._on_child()
         if event != "open" or self.busy or isinstance(args[0], int):
             return
         name = os.fsdecode(args[0])
@@ -69,6 +98,17 @@ class Watch:
                 self.read.setdefault(label(path, self.root), digest_file(path))
         finally:
             self.busy = False
+
+
+def _before(owner: type, name: str, note: Callable[..., None]) -> None:
+    """Have a method pass its arguments to `note` first."""
+    method = getattr(owner, name)
+
+    def noted(self: object, *args: object) -> object:
+        note(*args)
+        return method(self, *args)
+
+    setattr(owner, name, noted)
 
 
 def _is_local(path: str) -> bool:

@@ -16,6 +16,7 @@ import os
 import signal
 import sys
 import tempfile
+import threading
 import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -35,15 +36,30 @@ class NoInput(io.TextIOBase):
     buffer = property(lambda self: self)
 
 
+class Uncaught:
+    """Keep the first exception that Python would only print and pass over."""
+
+    def __init__(self) -> None:
+        self.block = 0  # the step of the block that started last
+        self.first: tuple[int, dict[str, Any]] | None = None
+        threading.excepthook = sys.unraisablehook = self._note
+
+    def _note(self, raised: Any) -> None:
+        if not self.first and raised.exc_type is not SystemExit:
+            self.first = self.block, _describe(raised.exc_value)
+
+
 def run_job(folder: Path, job: dict[str, Any]) -> None:
     _isolate(folder)
     watch = Watch(Path(job["root"]), Path(job["data"]), folder / "work")
     sys.path += job["import_paths"]
     sys.modules["__main__"] = main = ModuleType("__main__")
-    process = os.getpid()
+    process, uncaught = os.getpid(), Uncaught()
     with (folder / "events").open("w", buffering=1) as events:
         for index, (is_block, code) in enumerate(job["steps"]):
             step = _run_block if is_block else _evaluate
+            if is_block:
+                uncaught.block = index
             try:
                 event = step(code, f"<step {index}>", vars(main))
             except BaseException as error:
@@ -54,8 +70,11 @@ def run_job(folder: Path, job: dict[str, Any]) -> None:
             print(json.dumps(event), file=events)
             if is_block and "error" in event:
                 break
+        # End as a script does: wait for threads, then run exit handlers.
+        threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
-        print(json.dumps({"inputs": watch.inputs()}), file=events)
+        last = watch.summary() | {"uncaught": uncaught.first}
+        print(json.dumps(last), file=events)
 
 
 def _isolate(folder: Path) -> None:
