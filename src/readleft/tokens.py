@@ -20,7 +20,9 @@ MAX_VALUE = 1e150  # a score sums products of two values, and must stay finite
 MAX_TITLE_LINES = 100
 
 _TOKEN_NAMES = ("token", "tokens", "word", "words")
-_INDEX_NAME = re.compile(r"|index|level_\d+|unnamed: [\d.]+")
+_INDEX_NAME = re.compile(r"|index|unnamed: 0(\.\d+)?")
+# Right of the tokens, these could as well be features.
+_LEADING_INDEX_NAME = re.compile(r"level_\d+|unnamed: [\d.]+")
 _NUMBER = re.compile(r"[-+]?[.,]?\d+([.,]\d*)?(e[-+]?\d+)?")
 _QUOTE_HELP = 'put the token in quotes and double its own: " is written """"'
 
@@ -119,6 +121,7 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
         raise ValueError("no rows: the file is empty")
     separators = re.findall(r'(?i)^"?sep=([^\r\n"])', lines[0]) or ",;\t|"
     widths: dict[tuple[int, str], int] = {}
+    row = row_width = 0  # of the first line of numbers
     for (index, line), separator in product(enumerate(lines), separators):
         names = [name for name in map(_name, line.split(separator)) if name]
         others = [name for name in names if name not in _TOKEN_NAMES]
@@ -126,16 +129,18 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
         # pandas names columns 0, 1, 2; other numbers make a row of data.
         is_data = numbers >= max(len(names) - 1, 1) and not _counts(others)
         if is_data and numbers > 1:
+            row, row_width = index + 1, len(names)
             break
         if not is_data and 0 < len(others) < len(names):
             widths[index, separator] = len(names)
     if not widths:
+        where = f" above the numbers in row {row}" if row else ""
         raise ValueError(
-            "no header; row 1 should name a token column and the features, "
-            "like token,x,y"
+            f"no header{where}; the first row should name a token column and "
+            "the features, like token,x,y"
         )
-    # A title can mention tokens too, but it has fewer cells.
-    return max(widths, key=widths.__getitem__)
+    # A title can mention tokens too, but it seldom has the rows' width.
+    return max(widths, key=lambda at: (widths[at] == row_width, widths[at]))
 
 
 def _counts(cells: Sequence[str]) -> bool:
@@ -170,13 +175,15 @@ def _collect(rows: Iterator[tuple[int, list[str]]], separator: str) -> _Table:
     if token_at is None:
         raise ValueError(f"row {header_row}: no column is named token")
     features = [
-        i for i in range(token_at) if not _INDEX_NAME.fullmatch(names[i])
+        i
+        for i, name in enumerate(names)
+        if i != token_at
+        and not _INDEX_NAME.fullmatch(name)
+        and not (i < token_at and _LEADING_INDEX_NAME.fullmatch(name))
     ]
-    leading = len(features)
-    features += [i for i in range(token_at + 1, len(names)) if names[i]]
     if not features:
         raise ValueError(f"row {header_row}: no column of numbers")
-    needed = max(token_at, *features) + 1
+    needed = max(i for i, name in enumerate(names) if name) + 1
     unnamed = [i for i in range(token_at, needed) if not names[i]]
 
     def column(index: int) -> str:
@@ -210,7 +217,7 @@ def _collect(rows: Iterator[tuple[int, list[str]]], separator: str) -> _Table:
         table.rows.append(row)
     if not table.tokens:
         raise ValueError(f"no rows under the header in row {header_row}")
-    _refuse_row_numbers(table, leading)
+    _refuse_row_numbers(table, sum(i < token_at for i in features))
     return table
 
 

@@ -51,6 +51,8 @@ def read(tmp_path_factory):
         '"Vectors, 2nd try\n' + SEMICOLONS,
         "Tokens, and their vectors\nSaved 2026-01-02\n" + PLAIN,
         "Tokens, and their vectors\n" + PLAIN.replace("x,y", "0,1"),
+        "Words, vectors, weights, and notes\n" + PLAIN,
+        "Words, vectors, weights, and notes\n" + SEMICOLONS,
         'token,x,y\nthe,"0,5",-1\ncat,2,"0,25"\n',
         'token,"x\n(first)",y\nthe,5E-1,-1\ncat,+2,.25\n',
         "x,token,,y\n0.5,the,,-1\n2,cat,,0.25\n",
@@ -62,15 +64,25 @@ def test_files_as_people_save_them_give_the_same_numbers(read, text):
 
 def test_files_saved_by_pandas_give_the_same_numbers(read):
     frame = pd.read_csv(io.StringIO(PLAIN))
+    reloaded = pd.read_csv(io.StringIO(frame.to_csv()))
     for text in (
         frame.to_csv(),
         frame.to_csv(sep=";", decimal=",", quoting=csv.QUOTE_ALL),
         frame.reset_index().to_csv(),
         frame.set_index("token").to_csv(),
         frame.set_axis(["token", 0, 1], axis=1).to_csv(),
-        pd.read_csv(io.StringIO(frame.to_csv())).to_csv(),
+        frame.reset_index().set_index("token").to_csv(),
+        frame.reset_index()[["token", "x", "y", "index"]].to_csv(),
+        reloaded.to_csv(),
+        reloaded.set_index("token").to_csv(),
+        pd.read_csv(io.StringIO(reloaded.to_csv())).set_index("token").to_csv(),
     ):
         assert read(text) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["level_1", "Unnamed: 2", "index finger"])
+def test_a_feature_is_not_taken_for_an_index(read, name):
+    assert read(PLAIN.replace(",y", f",{name}")) == EXPECTED
 
 
 @pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "utf-16"])
@@ -164,6 +176,7 @@ def test_three_decimals_are_read_where_the_file_shows_its_mark(read, text):
         ("token,x\n\n", "no rows under the header"),
         ("a,1,2\ntoken,0.5,2\nb,1,2", "no header"),
         ("a,5,2\ntoken,1,2\nb,1,2", "no header"),
+        ("Mine\n2,3\n" + PLAIN, "no header above the numbers in row 2"),
         ("PK\3\4\0\0", "not a text file"),
         (PLAIN + "a,,1", "row 4, column 2 ('x'): the cell is empty"),
         (PLAIN + ",1,1", "row 4, column 1 ('token'): the cell is empty"),
