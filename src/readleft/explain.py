@@ -73,10 +73,12 @@ def draw(tokens: list[str], vectors: np.ndarray, path: str) -> None:
     from readleft.plots import heatmaps
 
     cut = f" (first {MAX_DRAWN})" if len(tokens) > MAX_DRAWN else ""
-    panels = {
-        title + cut: attend(vectors, 0, MAX_DRAWN, mask=mask)[1][:, :MAX_DRAWN]
-        for mask, title in _TITLES.items()
-    }
+    panels = {}
+    for mask, title in _TITLES.items():
+        weights = attend(vectors, 0, MAX_DRAWN, mask=mask)[1][:, :MAX_DRAWN]
+        # A weight that underflows to 0 would be drawn as a blocked cell.
+        weights = np.maximum(weights, np.finfo(weights.dtype).tiny)
+        panels[title + cut] = np.tril(weights) if mask else weights
     heatmaps(panels, [_label(token) for token in tokens[:MAX_DRAWN]], path)
 
 
@@ -152,11 +154,18 @@ def _edit_test(
         f"{edit_value(vectors):g}.",
         "Largest change in any earlier context value",
     ]
-    for mask, title in _TITLES.items():
-        before = readings[mask].context
-        change = edit_the_future(vectors, mask=mask, before=before)
+    changes = {
+        title: edit_the_future(vectors, mask=m, before=readings[m].context)
+        for m, title in _TITLES.items()
+    }
+    for title, change in changes.items():
         # Significant digits, so that a faint leak never prints as 0.0.
         lines.append(f"  {title + ':':<17} {float(f'{change:.7g}')}")
+    if not any(changes.values()):
+        lines.append(
+            "This edit shows nothing: even without the mask, the last token's "
+            "weight is\nlost in rounding. Try vectors with smaller values."
+        )
     return "\n".join(lines)
 
 

@@ -174,6 +174,19 @@ def test_heatmaps_of_a_long_sentence_say_that_they_are_cut(monkeypatch):
     assert_allclose(drawn["with the mask (first 256)"][1, :3], [0.5, 0.5, 0])
 
 
+def test_heatmaps_block_only_the_cells_that_the_mask_blocks(monkeypatch):
+    drawn = {}
+    monkeypatch.setattr(plots, "heatmaps", lambda p, *_: drawn.update(p))
+    explain.draw(["a", "b", "c"], 100 * np.eye(3), "maps.png")
+    assert drawn["without the mask"].all()
+    assert ((drawn["with the mask"] > 0) == np.tri(3)).all()
+
+
+def test_an_edit_that_moves_nothing_is_not_passed_off_as_proof(run, write):
+    assert "shows nothing" in run(write("a,-50", "b,1"))
+    assert "shows nothing" not in run(write("a,-1", "b,1"))
+
+
 def test_heatmaps_never_overwrite_the_input(run, write, tmp_path):
     path = write("a,1")
     os.link(path, tmp_path / "same.png")
