@@ -3,6 +3,7 @@
 import os
 import py_compile
 import shutil
+import sysconfig
 
 import pytest
 from support.project import FILES, lesson
@@ -101,6 +102,7 @@ def test_a_file_counts_however_it_is_read(code, name, sample):
     "value",
     [
         "os.getenv('WORD')",
+        "__import__('settings').word",
         "os.environ['WORD'] if 'WORD' in os.environ else None",
         "os.environb.get(b'WORD', b'None').decode()",
         "os.environ.copy().get('WORD')",
@@ -108,6 +110,7 @@ def test_a_file_counts_however_it_is_read(code, name, sample):
     ],
 )
 def test_a_variable_counts_however_it_is_read(value, sample):
+    sample.write("settings.py", "import os; word = os.getenv('WORD')")
     sample.write("docs/b.md", lesson(f"import os; print({value})", "None"))
     sample.build()
     assert "Running" not in sample.build()
@@ -119,9 +122,15 @@ def test_a_variable_counts_however_it_is_read(value, sample):
     assert "Running 1 of 2" in said
 
 
-def test_a_variable_that_is_not_read_does_not_count(sample):
-    code = "import os, tempfile; os.getenv('TMPDIR'); os.getenv('COLUMNS')"
-    sample.write("docs/b.md", lesson(f"{code}; import pandas, numpy.random"))
+def test_a_variable_that_the_page_does_not_read_does_not_count(sample):
+    sample.env["PYTHONUSERBASE"] = base = str(sample.root.parent / "user")
+    folder = sysconfig.get_path("purelib", "posix_user", {"userbase": base})
+    sample.write(f"{folder}/library.py", "import os; dict(os.environ)")
+    code = f"""import os, sys
+sys.path.append({folder!r})
+import library
+os.getenv("TMPDIR"), os.getenv("COLUMNS")"""
+    sample.write("docs/b.md", lesson(code))
     sample.build()
     sample.env["WORD"] = "new"
     assert "Running" not in sample.build()

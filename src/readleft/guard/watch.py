@@ -9,6 +9,7 @@ from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from traceback import walk_stack
 from types import CodeType
 from typing import Any
 
@@ -81,7 +82,9 @@ class Watch:
         self.has_children = True
 
     def _on_variable(self, name: str | bytes = ALL_VARIABLES) -> None:
-        self.variables.add(os.fsdecode(name))
+        # PyTorch lists them all as it loads, and a shell keeps changing some.
+        if not _library_is_loading():
+            self.variables.add(os.fsdecode(name))
 
     def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
         if event in _STARTS:
@@ -109,6 +112,12 @@ def _before(owner: type, name: str, note: Callable[..., None]) -> None:
         return method(self, *args)
 
     setattr(owner, name, noted)
+
+
+def _library_is_loading() -> bool:
+    codes = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
+    module = next((code for code in codes if code.co_name == "<module>"), None)
+    return module is not None and module.co_filename.startswith(_LIBRARIES)
 
 
 def _is_local(path: str) -> bool:
