@@ -74,6 +74,23 @@ shifted = check_causal(language_model, ids)
 print(shifted)
 # --8<-- [end:ids]
 
+
+# --8<-- [start:rounding]
+def running_sum(x):
+    later = x[::-1].cumsum(axis=0)[::-1] - x  # the sum of the later tokens
+    return x.sum(axis=0) - later  # they cancel, but their rounding does not
+
+
+def faint_leak(x):
+    return running_sum(x) + 1e-9 * x[-1]  # every output reads the last token
+
+
+for model in (running_sum, faint_leak):
+    found = check_causal(model, vectors)
+    print(f"{model.__name__}: past moves: {found.size > 0}, ", end="")
+    print(f"leaks: {len(found.leaks)}")
+# --8<-- [end:rounding]
+
 # --8<-- [start:cannot]
 import textwrap
 

@@ -4,15 +4,18 @@ This file needs only NumPy and works on its own, so you can copy it into your
 project. It uses PyTorch or JAX only if your program has imported them.
 """
 
+import itertools
+import math
 import random
 import sys
 import textwrap
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +29,8 @@ __all__ = [
 ]
 
 _EPS32 = 2.0**-23
+# As a fill, float16's lowest value means "below all else", so it widens too.
+_LOWEST16, _LOWEST32 = -65504.0, float(np.finfo(np.float32).min)
 _PATIENCE = 2.0  # seconds before the progress bar appears
 _GRID_SIDE = 24  # cells along a side of the printed grid
 
@@ -135,19 +140,23 @@ def check_causal(
 
     Each position is edited three times: in the example, among small random
     vectors, and among huge ones, where a finite fill such as -1e9 gives way.
-    Token ids get three kinds of replacement within the example's range. A
-    small move counts only if it comes back when the input is disturbed, since
-    a leak repeats and rounding does not. T tokens take at most 3T + 8 calls.
+    Token ids get three kinds of replacement within the example's range. T
+    tokens take at most 3T + 8 calls.
+
+    A move that could be rounding gets a second look. PyTorch and JAX code
+    repeats the edit with every operation in wider floats, where a leak keeps
+    its size and rounding all but vanishes. Otherwise the edit is repeated on
+    disturbed inputs, since a leak comes back alike and rounding does not.
 
     A pass is evidence, not proof. It covers this shape, dtype, device and
     mode, with PyTorch's gradients off. It can miss a leak that needs a special
-    value, one that a very sharp softmax seldom selects, one as small as the
-    output's rounding, and a fill beyond about -1e12. Token ids cannot be made
-    larger, so there a finite fill passes if these weights respect it. Rounding
-    in 16 bits is coarse enough to hide a leak or to mimic one, so check in
-    float32 as well. Quantising with one scale for all tokens looks like such
-    rounding, and shows only in float64. No verdict says whether your targets
-    are shifted.
+    value, one that a very sharp softmax or a maximum seldom selects, one as
+    small as the output's rounding, and a fill beyond about -1e12. Token ids
+    cannot be made larger, so there a finite fill passes if these weights
+    respect it. NumPy code cannot be widened, so check it in float64 too:
+    float16's rounding can hide a leak or mimic one, and quantising with one
+    scale for all tokens can pass for rounding. No verdict says whether your
+    targets are shifted.
 
     The example, PyTorch modules' modes, buffers and gradients, and the global
     random states of Python, NumPy and PyTorch are left as they were found.
@@ -157,7 +166,8 @@ def check_causal(
             Face model. Of several outputs, `logits`, `last_hidden_state` or
             else the first is checked.
         example: A NumPy, PyTorch or JAX array, or a list, of float vectors or
-            integer token ids. Batch axes are optional.
+            integer token ids. Batch axes are optional. A PyTorch module gets a
+            list or a NumPy array as a tensor on its own device.
         input_axis: The example's sequence axis. By default, the last for token
             ids and the second to last for floats.
         output_axis: The output's sequence axis. By default, the same index as
@@ -229,10 +239,11 @@ def find_leaky_module(
         sweep = next((s for s in _examine(subject) if s.leaks.any()), None)
         if sweep is None:
             return None
-        before = _trace(subject, sweep.base)
+        before = _trace(subject, sweep.base, sweep.bits)
         blamed = []
         for j in np.flatnonzero(sweep.leaks.any(axis=0)).tolist():
-            after = _trace(subject, subject.splice(sweep.base, sweep.edit, j))
+            edited = subject.splice(sweep.base, sweep.edit, j)
+            after = _trace(subject, edited, sweep.bits)
             blamed.append(_blame(before, after, j, sweep))
         return min(blamed)[1]
 
@@ -257,6 +268,16 @@ def _numpy(array: Any) -> np.ndarray:
 
 def _copy(array: Any) -> Any:
     return array.copy() if isinstance(array, np.ndarray) else array.clone()
+
+
+def _argument_for(fn: Any, values: np.ndarray) -> Any:
+    """Give a PyTorch module a tensor that suits its parameters."""
+    if not _is(fn, "torch.nn", "Module") or values.dtype.kind not in "biuf":
+        return values
+    torch = sys.modules["torch"]
+    like = next(filter(torch.is_floating_point, fn.parameters()), torch.ones(0))
+    dtype = like.dtype if values.dtype.kind == "f" else None
+    return torch.tensor(values.copy(), dtype=dtype, device=like.device)
 
 
 def _main_output(output: Any, length: int) -> Any:
@@ -287,10 +308,8 @@ class _Subject:
         axis: int | None,
         output_axis: int | None,
     ) -> None:
-        if isinstance(example, list | tuple):
-            is_module = _is(fn, "torch.nn", "Module")
-            make = sys.modules["torch"].tensor if is_module else np.array
-            example = make(example)
+        if isinstance(example, list | tuple | np.ndarray):
+            example = _argument_for(fn, np.asanyarray(example))
         if not hasattr(example, "dtype") or (
             _numpy(example).dtype.kind not in "biuf"
         ):
@@ -301,6 +320,10 @@ class _Subject:
         self.fn: Any = fn
         self.example, self.values = example, _numpy(example).copy()
         self.has_ids = self.values.dtype.kind != "f"
+        self.is_jax = _is(example, "jax", "Array")
+        self.widest = 32 if self.is_jax else 0  # in bits, for `widened`
+        if _is(example, "torch", "Tensor"):
+            self.widest = 64
         shape = self.values.shape
         if axis is None:
             axis = -1 if self.has_ids or len(shape) < 2 else -2
@@ -383,20 +406,31 @@ class _Subject:
         spliced.swapaxes(0, self.axis)[j] = edit.swapaxes(0, self.axis)[j]
         return spliced
 
-    def run(self, values: np.ndarray) -> Any:
-        """Call the function on a fresh array of the example's own kind."""
+    def run(self, values: np.ndarray, bits: int = 0) -> Any:
+        """Call the function on a fresh array of the example's own kind.
+
+        With `bits`, PyTorch or JAX computes in floats at least that wide.
+        """
         like = self.example
         if _is(like, "torch", "Tensor"):
-            argument = sys.modules["torch"].from_numpy(values.copy()).to(like)
-        elif _is(like, "jax", "Array"):
+            argument = sys.modules["torch"].from_numpy(values.copy())
+            argument = argument.to(like.dtype).to(like.device)
+        elif self.is_jax:
             put = sys.modules["jax"].device_put
             argument = put(values.astype(like.dtype), like.sharding)
         else:
             argument = values.astype(np.asarray(like).dtype)
-        self.set_buffers(_copy)
         self.show_progress()
         self.calls += 1
-        output = _main_output(self.fn(argument), self.length)
+        fn, context = self.fn, ExitStack()
+        if bits and self.is_jax:
+            fn = self.wide_jax
+        elif bits:
+            context.enter_context(_torch_widened(bits, self.buffers))
+        with context:
+            self.set_buffers(_copy)
+            output = fn(argument)
+        output = _main_output(output, self.length)
         on_gpu = _is(output, "torch", "Tensor") and not output.is_cpu
         if on_gpu and output.is_floating_point():
             return output.detach()  # fetching it could outlast the call
@@ -405,9 +439,9 @@ class _Subject:
             return np.stack([output.real, output.imag], axis=-1)
         return output.astype(float) if output.dtype.kind in "biu" else output
 
-    def __call__(self, values: np.ndarray) -> Any:
+    def __call__(self, values: np.ndarray, bits: int = 0) -> Any:
         """Return the output as (batch, T, features), until the next call."""
-        output, axis = self.run(values), self.output_axis
+        output, axis = self.run(values, bits), self.output_axis
         shape = tuple(output.shape)
         if not -len(shape) <= axis < len(shape) or shape[axis] != self.length:
             raise self.no_sequence_axis(shape)
@@ -420,6 +454,20 @@ class _Subject:
         if axis % len(shape) == 0:
             return output.reshape(1, self.length, -1)
         return output.swapaxes(1, axis).reshape(shape[0], self.length, -1)
+
+    def widened(self, values: np.ndarray, bits: int) -> Any:
+        """Return the output of a wider call, or `None` if it cannot be made."""
+        try:
+            return _copy(self(values, bits))
+        except Exception:  # a kernel or a device may lack the wider type
+            self.widest = bits - 32
+            return None
+
+    @cached_property
+    def wide_jax(self) -> Callable[[Any], Any]:
+        return _jax_in_float32(
+            lambda x: _main_output(self.fn(x), self.length), self.example
+        )
 
     def no_sequence_axis(self, shape: tuple[int, ...]) -> CannotJudge:
         return CannotJudge(
@@ -459,6 +507,113 @@ def _watching(
             yield
         finally:  # removing the hook leaves this flag behind
             hooks._global_forward_hooks_with_kwargs.pop(handle.id, None)
+
+
+# Running the function in wider floats, where rounding is smaller.
+
+
+@contextmanager
+def _torch_widened(bits: int, modules: Collection[Any]) -> Iterator[None]:
+    """Make each PyTorch operation work on wider copies of its floats."""
+    torch = sys.modules["torch"]
+    wide = getattr(torch, f"float{bits}")
+    tree_map = torch.utils._pytree.tree_map
+    mode = torch.utils._python_dispatch.TorchDispatchMode
+
+    def widen(value: Any) -> Any:
+        if isinstance(value, torch.Tensor):
+            return value.to(widen(value.dtype))
+        if isinstance(value, torch.dtype):
+            inexact = value.is_floating_point or value.is_complex
+            return torch.promote_types(value, wide) if inexact else value
+        if isinstance(value, float) and value == _LOWEST16:
+            return _LOWEST32
+        return value
+
+    class Widening(mode):  # type: ignore[misc, valid-type]
+        def __torch_dispatch__(
+            self, op: Any, types: Any, args: Any, kwargs: Any
+        ) -> Any:
+            if op.is_view:
+                return op(*args, **kwargs)
+            if op._schema.is_mutable:
+                target = kwargs.get("out", args[0])
+                if widen(target) is not target:
+                    raise TypeError("a write to a wider copy would be lost")
+            args, kwargs = tree_map(widen, (args, kwargs))
+            return tree_map(widen, op(*args, **kwargs))
+
+    def restore(weight: Any, data: Any) -> None:
+        if weight.dtype != data.dtype:
+            weight.data = data
+
+    with ExitStack() as undo:
+        for module in modules:  # each may keep a tensor that it computes
+            for weight in module.parameters(recurse=False):
+                undo.callback(restore, weight, weight.data)
+            for store in (vars(module), module._parameters):
+                tensors = {k: v for k, v in store.items() if torch.is_tensor(v)}
+                undo.callback(store.update, tensors)
+            # A convolution compares its input and bias before it dispatches.
+            if isinstance(module, torch.nn.modules.conv._ConvNd):
+                module._parameters["bias"] = widen(module.bias)
+                hook = module.register_forward_pre_hook
+                undo.enter_context(hook(lambda _, x: tree_map(widen, x)))
+        with Widening():
+            yield
+
+
+def _jax_in_float32(fn: Callable[[Any], Any], example: Any) -> Any:
+    """Trace a JAX function, and return it with float32 for its 16 bits."""
+    jax = sys.modules["jax"]
+
+    def widen(value: Any) -> Any:
+        if isinstance(value, np.dtype):
+            return np.dtype("float32") if "float16" in value.name else value
+        if hasattr(value, "astype"):
+            return value.astype(widen(value.dtype))
+        if hasattr(value, "eqns"):  # a program within it, such as a loop's body
+            is_closed = hasattr(value, "consts")
+            body = (value.jaxpr, value.consts) if is_closed else (value, ())
+            kinds = [
+                (v.aval.shape, widen(v.aval.dtype)) for v in body[0].invars
+            ]
+            trace = jax.make_jaxpr(partial(replay, *body))
+            wide = trace(*itertools.starmap(jax.ShapeDtypeStruct, kinds))
+            return wide if is_closed else wide.jaxpr
+        return tuple(map(widen, value)) if type(value) is tuple else value
+
+    def replay(program: Any, constants: Any, *args: Any) -> list[Any]:
+        known = dict(zip(program.constvars, constants))
+        known.update(zip(program.invars, args))
+
+        def read(name: Any) -> Any:
+            if not hasattr(name, "val"):
+                return widen(known[name])
+            is_lowest = np.array_equal(name.val, _LOWEST16)
+            literal = _LOWEST32 if is_lowest else name.val
+            return jax.numpy.asarray(literal, widen(name.aval.dtype))
+
+        for step in program.eqns:
+            inputs = list(map(read, step.invars))
+            primitive, options = step.primitive, step.params
+            if primitive.name in ("jit", "pjit") or "call_jaxpr" in options:
+                inner = options.get("call_jaxpr") or options["jaxpr"]
+                outputs = replay(inner.jaxpr, inner.consts, *inputs)
+            else:
+                options = {key: widen(v) for key, v in options.items()}
+                if "precision" in options:  # accelerators default to fewer bits
+                    options["precision"] = (jax.lax.Precision.HIGHEST,) * 2
+                outputs = primitive.bind(*inputs, **options)
+                outputs = outputs if primitive.multiple_results else [outputs]
+            known.update(zip(step.outvars, outputs))
+        return list(map(read, program.outvars))
+
+    # Outside this scope, a Keras layer in training would keep a traced value.
+    with getattr(sys.modules.get("keras"), "StatelessScope", ExitStack)():
+        traced = jax.make_jaxpr(fn)(example)
+    compiled = jax.jit(partial(replay, traced.jaxpr))
+    return lambda x: compiled(traced.consts, x)[0]
 
 
 # Measuring moves, and telling leaks from rounding.
@@ -511,20 +666,40 @@ def _precision(values: np.ndarray) -> float:
 
 @dataclass
 class _Sweep:
-    """The result of editing each token of `base` in turn."""
+    """The edit of each token of `base` in turn, and what that moved.
+
+    Attributes:
+        is_typical: Whether the base and the edit resemble the example.
+        is_huge: Whether they are large enough to overcome a finite fill.
+        bits: The width of float to compute in, or 0 for the function's own.
+        moves: `(T, T)`, by output and edited input; NaN if not measured.
+        batch_moves: Each batch row's largest move of the past.
+        peak: The largest output that the worst edit changed.
+        past_peak: The largest of those in the past, before the edit.
+        eps: The precision of those outputs.
+    """
 
     base: np.ndarray
     edit: np.ndarray
-    moves: np.ndarray  # (T, T): output, edited input; NaN if not measured
-    batch_moves: np.ndarray  # each batch row's largest move of the past
-    huge: bool
-    eps: float
-    peak: float = 0.0  # the largest output that the worst edit changed
+    is_typical: bool = False
+    is_huge: bool = False
+    bits: int = 0
+    moves: np.ndarray = field(init=False)
+    batch_moves: np.ndarray = field(init=False)
+    peak: float = 0.0
+    past_peak: float = 0.0
+    eps: float = _EPS32
     is_leaky: bool = False
 
     @property
     def future(self) -> np.ndarray:
         return np.triu(np.fmax(self.moves, 0), 1)
+
+    @property
+    def share(self) -> float:
+        """The worst move of the past, as a share of the output."""
+        worst = float(self.future.max())
+        return worst / self.peak if self.peak else worst
 
     @property
     def floor(self) -> float:
@@ -537,109 +712,193 @@ class _Sweep:
         return self.future > (self.floor if self.is_leaky else np.inf)
 
 
-def _sweep(
-    subject: _Subject,
-    base: np.ndarray,
-    edit: np.ndarray,
-    before: Any,
-    earlier: list[_Sweep],
-    huge: range | None = None,
-) -> _Sweep:
-    """Edit each token of `base`, whose output is `before`; judge the worst.
+class _Search:
+    """The sweeps of one check, each judged in the light of those before."""
 
-    A sweep of huge vectors edits only the positions in `huge`.
+    def __init__(self, subject: _Subject) -> None:
+        self.subject = subject
+        self.sweeps: list[_Sweep] = []
+        self.rng = np.random.default_rng(0)
+
+    @property
+    def is_leaky(self) -> bool:
+        return any(sweep.is_leaky for sweep in self.sweeps)
+
+    @property
+    def noise(self) -> float:
+        """The largest share so far that was put down to rounding."""
+        cleared = (sweep for sweep in self.sweeps if not sweep.is_leaky)
+        # What huge vectors move says little about other inputs.
+        shares = (
+            min(s.share, s.eps) if s.is_huge else s.share for s in cleared
+        )
+        return max(shares, default=0)
+
+    @property
+    def edits_left(self) -> int:
+        """The calls that are left, less those kept to judge a move."""
+        return self.subject.calls_left - (4 if self.noise else 1)
+
+    def run(
+        self, sweep: _Sweep, before: Any, positions: range | None = None
+    ) -> None:
+        """Edit these tokens of a base whose output is `before`, and judge."""
+        subject, length = self.subject, self.subject.length
+        sweep.moves = np.full((length, length), np.nan)
+        sweep.batch_moves = np.zeros(len(before))
+        # Where infinity is an ordinary output, its coming and going is a move.
+        count_inf = sweep.is_typical and bool((abs(before) == np.inf).any())
+        # Token 0 is nobody's future, so one edit of it is enough for the grid.
+        positions = positions or range(bool(self.sweeps), length)[::-1]
+        worst, column, kept = 0.0, 0, None
+        for j in positions[: max(0, self.edits_left)]:
+            edited = subject.splice(sweep.base, sweep.edit, j)
+            after = subject(edited, sweep.bits)
+            moved = _moves(before, after, count_inf)
+            sweep.moves[:, j] = np.fmax.reduce(moved, axis=0)
+            past = np.fmax.reduce(moved[:, :j], axis=1, initial=0)
+            sweep.batch_moves = np.maximum(sweep.batch_moves, past)
+            if past.max() > worst:
+                worst, column, kept = past.max(), j, _copy(after)
+            del after
+        if kept is not None:
+            before, kept = _numpy(before), _numpy(kept)
+            changed = before != kept
+            changed &= changed[:, :column].any(axis=(0, 1))  # moved features
+            sweep.peak = max(_peak(before, changed), _peak(kept, changed))
+            sweep.past_peak = _peak(before[:, :column], changed[:, :column])
+            sweep.eps = min(_precision(before), _precision(kept))
+            change = _change(before, kept, column)
+            del kept, changed
+            sweep.is_leaky = self.judge(sweep, column, change)
+        self.sweeps.append(sweep)
+
+    def judge(self, sweep: _Sweep, j: int, change: np.ndarray) -> bool:
+        """Say whether the `change` of the past on editing `j` is a leak.
+
+        Size alone settles the plain cases. The others get a second look, in
+        wider floats where that is possible, and else on disturbed inputs.
+        """
+        subject, share, worst = self.subject, sweep.share, sweep.future.max()
+        # A sum over time gathers some rounding error from every token.
+        terms = max(subject.length, 16)
+        rounding = max(sweep.eps / 2, 16 * _EPS32) * terms
+        is_large = share > max(rounding, 4 * self.noise)
+        if (is_large and self.is_leaky) or share == np.inf:
+            return True
+        if sweep.is_huge and share < max(4 * self.noise, 8 * _EPS32):
+            return False
+        # An unusual input magnifies rounding, in a function that has any.
+        is_sound = is_large and (sweep.is_typical or not self.noise)
+        gross = sweep.peak / 4 if sweep.is_typical else sweep.past_peak / 16
+        is_gross = is_sound and worst > gross
+        if is_gross and sweep.is_typical and sweep.eps <= _EPS32:
+            return True
+
+        survives = _survives_widening(subject, sweep, j, change)
+        if survives is not None:
+            # A sizeable move may come from a kernel that only 16 bits use.
+            recheck = not survives and is_sound and share > 1 / 16
+            return _repeats(subject, sweep, j, change) if recheck else survives
+
+        # Size must now allow for a narrower format inside the function. Ids get
+        # no such benefit: they cannot be nudged, so a leak may not repeat.
+        inner = 2**-11 if sweep.eps >= _EPS32 else 2**-15
+        each = sweep.eps if subject.has_ids else max(4 * sweep.eps, 2 * inner)
+        if is_gross or (is_sound and share > each * terms):
+            return True
+        if sweep.eps <= _EPS32:  # the last digit or two
+            is_rounding = worst < 4 * sweep.eps * sweep.past_peak
+        else:  # a rounded constant errs alike each time, and more if magnified
+            is_rounding = not sweep.is_typical and share < 16 * self.noise
+        return not is_rounding and _repeats(subject, sweep, j, change)
+
+
+def _change(before: Any, after: Any, j: int) -> np.ndarray:
+    """Return how the outputs before `j` changed, with overflow left out."""
+    change = _numpy(after[:, :j]) - _numpy(before[:, :j])
+    return np.nan_to_num(change, copy=False, posinf=0, neginf=0)
+
+
+def _survives_widening(
+    subject: _Subject, sweep: _Sweep, j: int, change: np.ndarray
+) -> bool | None:
+    """Say whether editing `j` moves the past in wider floats too, if it can.
+
+    There a leak keeps its size, while rounding all but vanishes.
     """
-    length, in_range = subject.length, subject.has_ids or not earlier
-    moves = np.full((length, length), np.nan)
-    host = _numpy(before)
-    eps = _precision(host)
-    sweep = _Sweep(base, edit, moves, np.zeros(len(host)), bool(huge), eps)
-    # Where infinity is an ordinary output, its coming and going is a move.
-    count_inf = in_range and bool(np.isinf(host).any())
-    worst, column, kept = 0.0, 0, None
-    # Token 0 is nobody's future, so one edit of it is enough for the grid.
-    for j in huge or reversed(range(bool(earlier), length)):
-        if subject.calls_left < 3:  # two are kept for a second look
-            break
-        after = subject(subject.splice(base, edit, j))
-        moved = _moves(before, after, count_inf)
-        moves[:, j] = np.fmax.reduce(moved, axis=0)
-        past = np.fmax.reduce(moved[:, :j], axis=1, initial=0)
-        sweep.batch_moves = np.maximum(sweep.batch_moves, past)
-        if past.max() > worst:
-            worst, column, kept = past.max(), j, _copy(after)
-        del after
-    if kept is None:
-        return sweep
-
-    before, kept = host, _numpy(kept)
-    sweep.eps = min(eps, _precision(kept))
-    changed = before != kept
-    changed &= changed[:, :column].any(axis=(0, 1))  # features that leaked
-    sweep.peak = max(_peak(before, changed), _peak(kept, changed))
-    # Moves above this share of the output need no second look. Floats can be
-    # given a reliable one, so they are spared it only in gross cases.
-    if subject.has_ids or any(other.is_leaky for other in earlier):
-        certain = max(8 * sweep.eps, 256 * _EPS32)
-    else:
-        # A float32 result may have been through 16 bits; a float64 one seldom.
-        gross = 1 / 16 if sweep.eps >= _EPS32 else 2**-10
-        certain = max(32 * sweep.eps, gross) if in_range else np.inf
-    sweep.is_leaky = bool(worst > certain * sweep.peak) or _repeats(
-        subject, sweep, column, before, kept
-    )
-    return sweep
+    if sweep.share < 2**-13 and not subject.has_ids:
+        return None  # code outside PyTorch stays in float32, and would survive
+    edited = subject.splice(sweep.base, sweep.edit, j)
+    while (bits := subject.widest) and subject.calls_left >= 2:
+        eps, floor = (2**-52, 2**-30) if bits == 64 else (_EPS32, 2**-14)
+        if sweep.eps <= eps and sweep.share < floor:
+            return None  # this may be the wider format's own rounding
+        before = subject.widened(sweep.base, bits)
+        after = None if before is None else subject.widened(edited, bits)
+        if after is None:
+            continue
+        if 8 * after.dtype.itemsize < bits:
+            return None  # the function left its framework
+        share = _peak(_change(before, after, j), change != 0) / sweep.peak
+        if share <= max(floor, min(sweep.share / 4, 16 * _EPS32)):
+            return False
+        if sweep.eps <= eps and not sweep.is_typical:
+            return None  # the format is no wider, and its rounding is magnified
+        sweep.bits = bits  # the clearest view, for following the leak
+        return True
+    return None
 
 
 def _repeats(
-    subject: _Subject,
-    sweep: _Sweep,
-    j: int,
-    before: np.ndarray,
-    after: np.ndarray,
+    subject: _Subject, sweep: _Sweep, j: int, change: np.ndarray
 ) -> bool:
-    """Say whether editing `j` moves the past alike from a disturbed input.
+    """Say whether editing `j` moves the past alike from disturbed inputs.
 
-    Disturbing the past draws every rounding error afresh, in whatever
+    Disturbing the input draws every rounding error afresh, in whatever
     precision the function uses inside, but barely changes a real leak.
     """
-    change = np.nan_to_num(after[:, :j] - before[:, :j], posinf=0, neginf=0)
-    worst = _peak(change)
-    share, large = worst / sweep.peak, np.abs(change) > worst / 4
-    few = len(np.unique(change[large][:1000])) < 4  # few can agree by chance
-    scale = np.fmax.reduce(np.abs(before), axis=1, keepdims=True)
-    distinct = (large & (np.abs(change) > 4 * sweep.eps * scale)).any()
-    if share < 8 * sweep.eps and (sweep.huge or few):
-        distinct = False  # the edited token's own rounding could explain it
-    # In 16 bits a leak may move only last digits, but many, and the same way.
-    broad = sweep.eps > _EPS32 and not sweep.huge and (change != 0).sum() >= 24
-    if not (distinct or broad):
+    share, unit = sweep.share, _peak(change) or 1
+    change = change / unit
+    # One rounding error can reach many rows, but seldom many features.
+    power = np.square(change).sum(axis=(0, 1))
+    few_features = power.sum() ** 2 < 2.5 * np.square(power).sum()
+    if few_features and share < 8 * sweep.eps and not sweep.is_huge:
         return False
+    if share < (2**-45 if sweep.is_typical else 2**-36):
+        return False  # float64's error in a constant would repeat exactly
     # Part of an FFT's error does repeat, so a move that has the size of
     # float32 or float64 rounding must come back more exactly.
-    strict = share < 2**-41 or 2**-27 < share < 2**-12
-    slack, quorum = (1 / 8, 0.9) if strict else (1 / 4, 0.6)
+    ceiling = 2**-18 if subject.has_ids else 2**-12
+    cosine = 0.98 if share < 2**-41 or 2**-27 < share < ceiling else 0.65
 
+    # Ids cannot be nudged. But the first token reaches every row, so a new one
+    # redraws the others' errors, if the move is more than a last digit.
+    is_gentle = (
+        subject.has_ids
+        and share > 4 * max(subject.length, 16) * sweep.eps
+        and _peak(change[:, 1:]) > 1 / 16
+    )
+    rows = np.s_[:, int(is_gentle) :]
     rng, base, edit = np.random.default_rng(j), sweep.base, sweep.edit
-    for _ in range(2 if few and share < 1 / 64 else 1):
-        if subject.calls_left < 2:
-            return not strict
-        if not subject.has_ids:
-            nudge = rng.uniform(0.93, 1, base.shape)
-            base, edit = sweep.base * nudge, sweep.edit * nudge
-        elif share < 64 * min(sweep.eps, _EPS32):  # a sum errs with each term
-            base = subject.splice(_other_ids(subject, base, rng), base, j)
-        else:  # ids cannot be nudged, but the first one reaches every row
+    looks = min(3, subject.calls_left // 2)
+    for _ in range(looks):
+        if is_gentle:
             base = subject.splice(base, _other_ids(subject, base, rng), 0)
-        gap = _numpy(subject(subject.splice(base, edit, j)))[:, :j].copy()
-        gap -= _numpy(subject(base))[:, :j]
-        gap -= change
-        if broad and np.linalg.norm(gap) < 0.7 * np.linalg.norm(change):
-            return True
-        alike = np.abs(gap[large] / change[large]) < slack
-        if not distinct or alike.mean() < quorum:
+        elif subject.has_ids:
+            base = subject.splice(_other_ids(subject, base, rng), base, j)
+        else:
+            nudge = rng.uniform(0.9, 1) * rng.uniform(15 / 16, 1, base.shape)
+            base, edit = sweep.base * nudge, sweep.edit * nudge
+        before = _copy(subject(base, sweep.bits))
+        after = subject(subject.splice(base, edit, j), sweep.bits)
+        again = _change(before, after, j)[rows] / unit
+        less, more = sorted(map(np.linalg.norm, (again, change[rows])))
+        if np.vdot(again, change[rows]) <= cosine * less * more:
             return False
-    return True
+        if more > (2 if few_features else 3) * less:
+            return False
+    return looks > 0
 
 
 # Choosing the edits.
@@ -659,37 +918,33 @@ def _other_ids(
     return low + (ids - low + rng.integers(1, span, ids.shape)) % span
 
 
-def _sweep_ids(subject: _Subject, output: Any) -> list[_Sweep]:
+def _search_ids(search: _Search, output: Any) -> None:
     """Try any id in range, then the example's own, then the range's ends."""
-    rng, ids = np.random.default_rng(0), subject.values.astype(np.int64)
+    subject, rng = search.subject, search.rng
+    ids = subject.values.astype(np.int64)
     low, high = ids.min(), ids.max()
-    sweeps = [_sweep(subject, ids, _other_ids(subject, ids, rng), output, [])]
-    while subject.calls_left > 3:
-        if len(sweeps) % 2:
-            base, edit = rng.choice(ids.ravel(), (2, *ids.shape))
+    edit = _other_ids(subject, ids, rng)
+    search.run(_Sweep(ids, edit, is_typical=True), output)
+    for turn in itertools.count(1):
+        if search.edits_left < 2 or (turn > 2 and search.is_leaky):
+            return
+        if turn % 2:
+            # Among equal tokens, a new one often wins a softmax or a maximum.
+            one = [turn // 2 % subject.length]  # early, so seldom padding
+            base = np.take(ids, one * subject.length, subject.axis)
+            edit = np.roll(ids, turn // 2, subject.axis)
             edit = np.where(edit == base, _other_ids(subject, base, rng), edit)
         else:
             base = rng.integers(low, high, ids.shape, endpoint=True)
             edit = np.where(base - low < high - base, high, low)
-        sweeps.append(_sweep(subject, base, edit, _copy(subject(base)), sweeps))
-        if len(sweeps) >= 3 and any(sweep.is_leaky for sweep in sweeps):
-            return sweeps
-
-    # In 16 bits a leak can be as small as rounding. But rounding does not pick
-    # the same few cells for three different inputs and leave the rest exact.
-    cells = sweeps[0].future > 0
-    if cells.sum() < (cells.size - len(cells)) / 2 and all(
-        np.array_equal(sweep.future > 0, cells)
-        and sweep.future.max() > 256 * min(sweep.eps, _EPS32) * sweep.peak
-        for sweep in sweeps[:3]
-    ):
-        sweeps[0].is_leaky = True
-    return sweeps
+        sweep = _Sweep(base, edit, is_typical=turn % 2 == 0)
+        search.run(sweep, _copy(subject(base)))
 
 
-def _sweep_floats(subject: _Subject, output: Any) -> list[_Sweep]:
+def _search_floats(search: _Search, output: Any) -> None:
     """Try edits like the example, then among small and among huge vectors."""
-    rng, values = np.random.default_rng(0), subject.values.astype(float)
+    subject, rng = search.subject, search.rng
+    values = subject.values.astype(float)
     shape, finite = values.shape, np.nan_to_num(values, posinf=0, neginf=0)
     low, high = finite.min(), finite.max()
     if is_flat := low == high:
@@ -697,44 +952,66 @@ def _sweep_floats(subject: _Subject, output: Any) -> list[_Sweep]:
     # The example's own values are the likeliest to be ones that fn accepts.
     edit = rng.choice(finite.ravel(), shape)
     edit = np.where(edit == values, rng.uniform(low, high, shape), edit)
-    sweeps = [_sweep(subject, values, edit, output, [])]
+    search.run(_Sweep(values, edit, is_typical=True), output)
 
     # Small vectors unsaturate a softmax. Among them, one of ordinary size wins
     # every maximum and lifts a faint leak above the earlier outputs' rounding.
-    size, dtype = float(np.abs(edit).mean()) or 1.0, str(subject.example.dtype)
-    ratio = 8 if sweeps[0].eps > _EPS32 or "16" in dtype else 256
+    size = float(np.abs(edit).mean()) or 1.0
+    narrow = search.sweeps[0].eps > _EPS32 or subject.example.dtype.itemsize < 4
+    base = rng.normal(size=shape) * min(size, 1) / (8 if narrow else 512)
     signs = rng.choice([-1, 1], shape) * rng.uniform(0.5, 1.5, shape)
-    base = rng.normal(size=shape) * min(size, 1) / ratio
-    edit = signs * min(size, 1)
-    output = _copy(subject(base))
+    small = _copy(subject(base))
     if is_flat:  # dropout leaves no trace on zeros
-        _require_same(output, subject(base))
-    sweeps.append(_sweep(subject, base, edit, output, sweeps))
-    if any(sweep.is_leaky for sweep in sweeps):  # the other sign fills any gaps
-        return [*sweeps, _sweep(subject, base, -edit, output, sweeps)]
+        _require_same(small, subject(base))
+    search.run(_Sweep(base, signs * min(size, 1)), small)
+    if search.is_leaky:  # the other sign fills any gaps in the grid
+        search.run(_Sweep(base, -signs * min(size, 1)), small)
+        return
+    del small
+    if not search.noise:  # one outlier can switch a whole layer's behaviour
+        outlier = _Sweep(values, 64 * max(size, 1) * signs, is_huge=True)
+        search.run(outlier, output, range(subject.length)[-1:])
+    _search_huge(search, signs, 2**20 * max(size, 1))
 
-    # A fill that replaces scores gives way only in a row whose own scores are
-    # all negative, so the positions are shared among several draws.
-    last, spare = subject.length - 1, subject.calls_left - 2
-    draws = max(1, min(spare - last, spare // 2, 5))
-    overflows = dtype.split(".")[-1] == "float16"
-    for draw, modest_gain in zip(range(draws), (128, 32, 256, 64, 512)):
-        if subject.calls_left < 4:
-            break
-        gain = modest_gain if overflows else 2**20 * max(size, 1)
-        base = gain * rng.normal(size=shape)
-        edit = gain * (8 if draw // last % 2 else -8) * signs
+
+def _search_huge(search: _Search, signs: np.ndarray, gain: float) -> None:
+    """Try vectors whose scores overcome a finite fill.
+
+    A fill that replaces scores gives way only in a row whose own scores are
+    all negative, so the positions are shared among several draws.
+    """
+    subject, last = search.subject, search.subject.length - 1
+    draws = min(search.edits_left // 2, 5)
+    is_half = str(subject.example.dtype).split(".")[-1] == "float16"
+    overflows = is_half
+    for draw, modest_gain in enumerate((128, 32, 256, 64, 512)[:draws]):
+        if search.edits_left < 2:
+            return
+        # Float16's scores overflow soon after a fill gives way, unless widened.
+        bits = 32 if is_half and subject.widest else 0
+        scale = 4096 if bits else modest_gain if overflows else gain
+        base = scale * search.rng.normal(size=signs.shape)
+        edit = scale * (8 if draw // last % 2 else -8) * signs
+        if overflows and not bits:  # row 0 is the likeliest to give way
+            base.swapaxes(0, subject.axis)[0] *= max(1, 256 / scale)
         if draw == 1:  # to outscore a token in self-attention, resemble it
             base += np.roll(edit, -1, subject.axis) / 8
-        output = _copy(subject(base))
-        # In float16, the few rows that stay finite may be the leaky ones.
-        spoilt = np.isnan(_numpy(output))
-        if spoilt.all() if overflows else spoilt.mean() > 0.5:
+        output = subject.widened(base, bits) if bits else _copy(subject(base))
+        spoilt = 1 if output is None else _nan_share(output)
+        # Once gains are modest, the few finite rows may be the leaky ones.
+        if spoilt == 1 or (spoilt > 0.5 and not overflows):
+            if search.noise and not is_half:
+                return  # near an overflow, rounding grows as large as any leak
             overflows = True
             continue
-        positions = range(last - draw % last, 0, -draws)
-        sweeps.append(_sweep(subject, base, edit, output, sweeps, positions))
-    return sweeps
+        room = max(1, search.edits_left - 2 * (draws - draw - 1))
+        positions = range(last - draw % last, 0, -draws)[:room]
+        sweep = _Sweep(base, edit, is_huge=True, bits=bits)
+        search.run(sweep, output, positions)
+
+
+def _nan_share(output: Any) -> float:
+    return int((output != output).sum()) / max(1, math.prod(output.shape))
 
 
 def _require_same(first: Any, second: Any) -> None:
@@ -750,15 +1027,17 @@ def _examine(subject: _Subject) -> list[_Sweep]:
     """Run the sweeps, unless their result would mean nothing."""
     values, length = subject.values, subject.length
     output = _copy(subject(values))
-    if np.isnan(_numpy(output)).any():
+    if _nan_share(output):
         raise CannotJudge(
             "The output holds NaN for the example, and NaN hides any change. "
             "Look for a row of the mask with no open key, or an overflow."
         )
     _require_same(output, subject(values))
-    sweeps = (_sweep_ids if subject.has_ids else _sweep_floats)(subject, output)
+    search = _Search(subject)
+    (_search_ids if subject.has_ids else _search_floats)(search, output)
+    sweeps = search.sweeps
 
-    if any(sweep.is_leaky for sweep in sweeps):
+    if search.is_leaky:
         if subject.calls_left:  # occasional randomness looks leaky
             _require_same(output, subject(values))
         # A pooled output whose width happens to be T keeps it for fewer tokens.
@@ -795,7 +1074,7 @@ def _report(subject: _Subject, sweeps: list[_Sweep]) -> Report:
     grid = np.zeros((subject.length, subject.length), dtype=bool)
     for sweep in sweeps:
         grid |= sweep.leaks
-        if not sweep.huge:
+        if not sweep.is_huge:
             rounding = 16 * min(sweep.eps, _EPS32) * _peak(sweep.moves)
             grid |= np.tril(sweep.moves > rounding)
     leaky = [sweep for sweep in sweeps if sweep.is_leaky]
@@ -806,10 +1085,11 @@ def _report(subject: _Subject, sweeps: list[_Sweep]) -> Report:
     worst = divmod(int(future.argmax()), subject.length)
     rows = np.any([sweep.batch_moves > sweep.floor for sweep in leaky], axis=0)
     batched = subject.axis > 0 and len(subject.values) == len(rows)
-    if leaky[0].huge:
+    if leaky[0].is_huge:
         cause: str | None = (
             "the leak shows only at large inputs, as when a mask uses a "
-            "finite fill such as -1e9. Fill with -inf."
+            "finite fill such as -1e9 (fill with -inf), or when exp() "
+            "underflows beside a later token's maximum."
         )
     elif batched and len(rows) > 1 and rows.sum() == 1:
         cause = f"only batch row {rows.argmax()} leaks. Check its own mask."
@@ -894,7 +1174,7 @@ def _sequences(value: Any, length: int) -> list[np.ndarray]:
     return []
 
 
-def _trace(subject: _Subject, values: np.ndarray) -> _Call:
+def _trace(subject: _Subject, values: np.ndarray, bits: int) -> _Call:
     """Run the module once, and return the tree of its submodules' calls."""
     names = {part: name for name, part in subject.fn.named_modules() if name}
     stack, seen = [_Call("")], Counter[tuple[int, str]]()
@@ -914,7 +1194,7 @@ def _trace(subject: _Subject, values: np.ndarray) -> _Call:
 
     subject.limit += 1  # keeps the progress bar within bounds
     with _watching(enter, leave):
-        subject.run(values)
+        subject.run(values, bits)
     return stack[0]
 
 
@@ -922,7 +1202,7 @@ def _blame(
     before: _Call, after: _Call, j: int, sweep: _Sweep
 ) -> tuple[list[int], str]:
     """Return when, and in which module, the edit of `j` reached the past."""
-    share = sweep.future.max() / (sweep.peak or 1)
+    share = sweep.share
 
     def past_moved(old: np.ndarray, new: np.ndarray) -> bool:
         if old.shape != new.shape:

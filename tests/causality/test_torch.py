@@ -4,156 +4,34 @@ import copy
 
 import numpy as np
 import pytest
+from causality.layers import (
+    DTYPES,
+    HONEST,
+    LEAKY,
+    TRIANGLE,
+    WIDTH,
+    Attention,
+    Code,
+    F,
+    T,
+    block,
+    channels_first,
+    example,
+    fft_conv,
+    language_model,
+    nn,
+    opened,
+    torch,
+)
 
 from readleft import CannotJudge, check_causal, find_leaky_module
 
-torch = pytest.importorskip("torch")
-nn, F = torch.nn, torch.nn.functional
 pytestmark = pytest.mark.frameworks
-
-T, WIDTH = 7, 16
-TRIANGLE = torch.ones(T, T, dtype=torch.bool).tril()
-DTYPES = [torch.float32, torch.float64, torch.bfloat16, torch.float16]
 
 
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
-
-
-def example(dtype=torch.float32):
-    return torch.randn(2, T, WIDTH).to(dtype)
-
-
-def opened(*cells):
-    allowed = TRIANGLE.clone()
-    for cell in cells:
-        allowed[cell] = True
-    return allowed
-
-
-class Code(nn.Module):
-    """A module whose forward is `fn(x, *parts)`."""
-
-    def __init__(self, fn, *parts):
-        super().__init__()
-        self.fn, self.parts = fn, nn.ModuleList(parts)
-
-    def forward(self, x):
-        return self.fn(x, *self.parts)
-
-
-class Attention(nn.Module):
-    def __init__(self, allowed=TRIANGLE, fill=-torch.inf):
-        super().__init__()
-        self.qkv, self.drop = nn.Linear(WIDTH, 3 * WIDTH), nn.Dropout(0.0)
-        self.allowed, self.fill = allowed, fill
-
-    def forward(self, x):
-        q, k, v = self.qkv(x).unflatten(-1, (3, 2, -1)).permute(2, 0, 3, 1, 4)
-        scores = (q / 8**0.5 @ k.mT).masked_fill(~self.allowed, self.fill)
-        return (self.drop(scores.softmax(-1)) @ v).transpose(1, 2).flatten(2)
-
-
-def block(layer):
-    parts = nn.LayerNorm(WIDTH), layer, nn.Linear(WIDTH, WIDTH)
-    return Code(lambda x, norm, f, out: x + out(f(norm(x))), *parts)
-
-
-def channels_first(*layers):
-    return Code(lambda x, f: f(x.mT).mT, nn.Sequential(*layers))
-
-
-def fft_conv():
-    kernel = torch.randn(T, WIDTH)
-
-    def conv(x):
-        a, b = (torch.fft.rfft(y.float(), 2 * T, -2) for y in (x, kernel))
-        return torch.fft.irfft(a * b, 2 * T, -2)[:, :T].to(x.dtype)
-
-    return Code(conv)
-
-
-def linear_attention(x):
-    keys = F.elu(x) + 1
-    memory = (keys[..., None] * x[..., None, :]).cumsum(1)
-    total = (keys * keys.cumsum(1)).sum(-1, keepdim=True)
-    return (keys[..., None] * memory).sum(-2) / (total + 1e-6)
-
-
-def experts(x, gate, *layers, capacity=None):
-    scores, out = gate(x).softmax(-1), torch.zeros_like(x)
-    for index, layer in enumerate(layers):
-        chosen = scores.argmax(-1) == index
-        if capacity:
-            score = scores[..., index]
-            chosen = score >= score.topk(capacity).values[:, -1:]
-        out[chosen] += layer(x[chosen]) * scores[chosen][:, index, None]
-    return out
-
-
-def mixture(**options):
-    layers = [nn.Linear(WIDTH, WIDTH) for _ in range(3)]
-    return Code(lambda *a: experts(*a, **options), nn.Linear(WIDTH, 3), *layers)
-
-
-def encoder(mask, **options):
-    layer = nn.TransformerEncoderLayer(WIDTH, 2, 32, 0.0, batch_first=True)
-    return Code(lambda x, f: f(x, mask, **options), layer)
-
-
-def recurrent(**options):
-    gru = nn.GRU(WIDTH, WIDTH // 2, batch_first=True, **options)
-    return Code(lambda x, f: f(x)[0], gru)
-
-
-def sdpa(x, **options):
-    return F.scaled_dot_product_attention(x, x, x, **options)
-
-
-HONEST = {
-    "attention": Attention,
-    "kernel": lambda: Code(lambda x: sdpa(x, is_causal=True)),
-    "layer norm before a fill": lambda: block(Attention(fill=-1e4)),
-    "encoder layer": lambda: encoder(~TRIANGLE).eval(),
-    "GRU": recurrent,
-    "linear attention": lambda: Code(linear_attention),
-    "token choice": lambda: nn.Sequential(block(mixture()), block(Attention())),
-    "deep FFT": lambda: nn.Sequential(*(block(fft_conv()) for _ in range(4))),
-    "left-padded convolution": lambda: channels_first(
-        nn.ZeroPad1d((2, 0)), nn.Conv1d(WIDTH, 4, 3), nn.ReLU(inplace=True)
-    ),
-    "scaled down and up": lambda: Code(
-        lambda x: (x / x.abs().max()).cumsum(1) * x.abs().max()
-    ),
-    "mean added and removed": lambda: Code(
-        lambda x: x + x.mean(1, keepdim=True) - x.mean(1, keepdim=True)
-    ),
-    "batch norm in eval": lambda: channels_first(nn.BatchNorm1d(WIDTH)).eval(),
-}
-LEAKY = {
-    "one cell": lambda: block(Attention(opened((2, 5)))),
-    "fill": lambda: Attention(fill=-1e4),
-    "0/1 mask": lambda: Code(lambda x: sdpa(x, attn_mask=TRIANGLE.to(x))),
-    "hint with no mask": lambda: encoder(None, is_causal=True).eval(),
-    "bidirectional": lambda: recurrent(bidirectional=True),
-    "expert choice": lambda: block(mixture(capacity=3)),
-    "centred": lambda: channels_first(nn.Conv1d(WIDTH, 4, 3, padding=1)),
-    "max pool": lambda: channels_first(nn.MaxPool1d(3, 1, 1)),
-    "group norm": lambda: channels_first(nn.GroupNorm(2, WIDTH)),
-    "batch norm": lambda: channels_first(nn.BatchNorm1d(WIDTH)),
-    "squeeze and excite": lambda: Code(
-        lambda x, f: x * f(x.mean(1, keepdim=True)).sigmoid(),
-        nn.Linear(WIDTH, WIDTH),
-    ),
-    "sorted": lambda: Code(lambda x: x.sort(1).values),
-    "chunk means": lambda: Code(
-        lambda x: (
-            F.avg_pool1d(x.mT, 2, ceil_mode=True)[..., torch.arange(T) // 2].mT
-        )
-    ),
-    "view for transpose": lambda: Code(lambda x: x.mT.reshape(x.shape)),
-}
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
@@ -182,26 +60,39 @@ def test_open_cells_are_exact_for_vectors_and_ids(dtype):
     assert check_causal(on_ids, [[*range(T)]]).leaks == [(0, 6), (4, 5)]
 
 
+WEAK = {
+    "zeroed after softmax": lambda x: (x @ x.mT / WIDTH).softmax(-1).tril() @ x,
+    "gated by the mean": lambda x: x * x.mean(1, keepdim=True).sigmoid(),
+    "faint": lambda x: x + 0.05 * x.roll(-1, 1),
+}
+
+
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
-def test_outputs_on_a_device_are_compared_there(dtype):
-    fetches = []
+@pytest.mark.parametrize("name", WEAK)
+def test_a_weak_leak_behind_token_ids_is_found_and_placed(name, dtype):
+    model = language_model(Code(WEAK[name])).to(dtype)
+    assert find_leaky_module(model, torch.randint(30, (1, T))) == "1.parts.1"
 
-    class OnDevice(torch.Tensor):
-        is_cpu = False
 
-        def numpy(self, **options):
-            fetches.append(self.ndim == 3)  # a whole output
-            return super().numpy(**options)
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("name", ["total minus suffix", "renormalised"])
+def test_rounding_behind_token_ids_is_cleared(name, dtype):
+    model = language_model(HONEST[name]()).to(dtype)
+    report = check_causal(model, torch.randint(30, (2, T)))
+    assert report.is_causal and report.size > 0
 
-    def check(model):
-        fetches.clear()
-        model, x = model.to(dtype), example(dtype)
-        return check_causal(lambda x: model(x).as_subclass(OnDevice), x)
 
-    assert check(LEAKY["one cell"]()).leaks == [(2, 5)]
-    assert check(HONEST["deep FFT"]()).is_causal
-    report = check(block(Attention()))
-    assert report.is_causal and 0 < sum(fetches) < report.calls
+def test_a_finite_fill_is_found_in_a_long_row_of_bfloat16():
+    model = Attention(torch.ones(48, 48).tril().bool(), fill=-1e4).bfloat16()
+    report = check_causal(model, torch.randn(1, 48, WIDTH).bfloat16())
+    assert "finite fill" in report.cause
+
+
+def test_a_leak_that_only_moves_minus_infinity_is_found_in_bfloat16():
+    def keeps_the_best(x):
+        return x.masked_fill(x < x.amax(1, keepdim=True), -torch.inf)
+
+    assert not check_causal(keeps_the_best, example(torch.bfloat16)).is_causal
 
 
 def test_a_leak_in_the_last_digits_of_bfloat16_is_found():

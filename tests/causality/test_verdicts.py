@@ -196,3 +196,16 @@ def test_a_finite_fill_is_found_in_float16_although_rows_overflow(seed):
     x = rng.normal(size=(12, 16)).astype(np.float16)
     assert not check_causal(lambda x: attend(x, -1e4), x).is_causal
     assert check_causal(lambda x: attend(x, -np.inf), x).is_causal
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("scale", [0.1, 0.3, 30])
+@pytest.mark.parametrize(
+    "name", ["zeroed after softmax", "softmax over queries"]
+)
+def test_a_leak_through_the_weights_alone_is_found(name, scale, dtype):
+    def fn(x):
+        return zoo.attend(x + zoo.LEAKY[name](x) / 4)
+
+    for shape in [(6, 2), (2, 6, 4), (16, 8)]:
+        assert not check_causal(fn, scale * zoo.vectors(*shape, dtype=dtype))

@@ -78,6 +78,17 @@ def total_minus_suffix(x):
     return x.sum(-2, keepdims=True) - suffix
 
 
+def dft_round_trip(x):
+    angles = np.outer(*2 * [np.arange(x.shape[-2])]) * 2 * np.pi / x.shape[-2]
+    cos, sin = np.cos(angles).astype(x.dtype), np.sin(angles).astype(x.dtype)
+    return (cos @ (cos @ x) + sin @ (sin @ x)) / x.shape[-2]
+
+
+def log_cumsum_exp(x):
+    top = x.max(-2, keepdims=True)
+    return np.log(np.exp(x - top).cumsum(-2)) + top
+
+
 def unguarded_exp(x):
     exps = np.exp(scores_of(x)) * triangle(x.shape[-2])
     return exps / exps.sum(-1, keepdims=True) @ x
@@ -126,6 +137,8 @@ HONEST = {
     "total minus suffix": total_minus_suffix,
     "mean by total minus suffix": lambda x: total_minus_suffix(x) / counts(x),
     "squares by total minus suffix": lambda x: total_minus_suffix(x * x),
+    "DFT and back": lambda x: x + layer_norm(dft_round_trip(x)),
+    "log of running sums": lambda x: project(log_cumsum_exp(x), 15),
     "unguarded exp": unguarded_exp,
     "overwrites its input": overwrites_input,
     "minus infinity": lambda x: bans_a_feature(attend(x)),
@@ -155,6 +168,9 @@ LEAKY = {
     "argmax": lambda x: x * (x.argmax(-2)[..., None, :] + 1),
     "expert choice": chosen_by_expert,
     "quantised together": quantised_together,
+    "switched by an outlier": lambda x: np.where(
+        (np.abs(x) > 6).any(-2, keepdims=True), x, x.round()
+    ),
     "faint": lambda x: attend(x) + 1e-5 * shift(x, 1),
     "faint mean": lambda x: attend(x) + 1e-5 * x.mean(-2, keepdims=True),
     "faint beside a feature": lambda x: beside_a_large_feature(x, 1e-5),

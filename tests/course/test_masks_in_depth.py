@@ -51,7 +51,7 @@ PRINTED = {
         "centred: 5 of 15 future pairs leak causal: True",
         "over_time: 15 of 15 future pairs leak causal: True",
         "pooled: 3 of 15 future pairs leak causal: True",
-        "expert_choice: 11 of 15 future pairs leak causal: True",
+        "expert_choice: 12 of 15 future pairs leak causal: True",
         "the repaired model passes",
     ],
     "tools/check": [
@@ -60,6 +60,8 @@ PRINTED = {
         "causal: False leaks: [(1, 3)] named the open cell in 15 of 15 Causal:",
         "Usual cause: each output reads one step ahead.",
         "0 o X . . . . 1 o o X . . . 2 o o o X . .",
+        "running_sum: past moves: True, leaks: 0",
+        "faint_leak: past moves: True, leaks: 5",
         "NaN: The output holds NaN",
         "Random: Two identical calls",
         "Constant: The output never responds",

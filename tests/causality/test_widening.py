@@ -1,0 +1,165 @@
+"""The second look in wider floats: what it settles, and what it leaves."""
+
+import copy
+import os
+
+import numpy as np
+import pytest
+from causality import layers, zoo
+from causality.layers import WIDTH, Code, T, example, nn, torch
+
+from readleft import check_causal, find_leaky_module
+
+pytestmark = pytest.mark.frameworks
+
+IDS = [3, 44, 17, 17, 30, 8, 21, 5]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def weak_leak(x):
+    return x + 0.01 * x * x.mean(1, keepdim=True)
+
+
+class Remembers(nn.Module):
+    """Keeps what it computes, as masked convolutions and caches do."""
+
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.Conv1d(WIDTH, WIDTH, 1)
+        self.register_buffer("total", torch.zeros(()))
+        self.gain, self.widths = torch.ones(()), set()
+
+    def forward(self, x):
+        self.conv.weight.data = self.conv.weight.data * 1
+        self.gain = self.gain * 1
+        self.total += 1
+        y = self.conv(x.mT).mT
+        self.widths.add(y.dtype)
+        return layers.total_minus_suffix(y * self.gain)
+
+
+@pytest.mark.parametrize("wrap", [lambda m: m, lambda m: lambda x: m(x)])
+def test_no_wide_tensor_stays_in_the_model(wrap):
+    model = Remembers().bfloat16()
+    state, bias = copy.deepcopy(model.state_dict()), model.conv.bias
+    assert check_causal(wrap(model), example(torch.bfloat16)).is_causal
+    assert model.widths == {torch.bfloat16, torch.float64}
+    torch.testing.assert_close(model.state_dict(), state, rtol=0, atol=0)
+    assert model.conv.bias is bias and model.gain.dtype == torch.float32
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_the_argument_keeps_the_dtype_of_the_example(dtype):
+    seen = []
+
+    def fn(x):
+        seen.append(x.dtype)
+        return layers.total_minus_suffix(x)
+
+    assert check_causal(fn, example(dtype)).calls == len(seen) <= 3 * T + 8
+    assert set(seen) == {dtype}
+
+
+@pytest.mark.parametrize("widest", [16, 32])
+@pytest.mark.parametrize("leaks", [False, True])
+def test_a_kernel_may_refuse_the_wider_floats(widest, leaks):
+    def fn(x):
+        x = x * 1
+        if 8 * x.element_size() > widest:
+            raise RuntimeError("no kernel for this dtype")
+        return x + 0.05 * x.roll(-1, 1) if leaks else layers.renormalised(x)
+
+    report = check_causal(fn, example(torch.bfloat16))
+    assert report.is_causal != leaks and report.calls <= 3 * T + 8
+
+
+def test_a_leak_on_the_16_bit_path_alone_is_found():
+    def fn(x):
+        x = x * 1
+        return layers.sdpa(x, is_causal=x.element_size() > 2) + x.roll(1, -1)
+
+    assert not check_causal(fn, example(torch.bfloat16) / 4).is_causal
+
+
+def test_rounding_that_widening_cannot_reach_is_cleared():
+    def outside(x):
+        return x + torch.from_numpy(zoo.fft_conv(x.numpy()))
+
+    def in_place(x):
+        mean = x.mean(1, keepdim=True)
+        return x.add_(mean).sub_(mean) * 1
+
+    assert check_causal(outside, example()).is_causal
+    assert check_causal(in_place, example(torch.bfloat16)).is_causal
+
+
+@pytest.mark.filterwarnings("ignore:.*(deprecated|migrat)")
+def test_dynamic_quantisation_leaks_from_its_first_layer():
+    model = layers.block(nn.Linear(WIDTH, WIDTH))
+    assert check_causal(model, example()).is_causal
+    quantised = torch.ao.quantization.quantize_dynamic(model)
+    assert find_leaky_module(quantised, example()) == "parts.1"
+
+
+def test_a_compiled_model_is_judged():
+    model = layers.language_model(Code(weak_leak)).bfloat16()
+    compiled = torch.compile(model, backend="eager")
+    assert not check_causal(compiled, torch.randint(30, (1, T))).is_causal
+
+
+@pytest.fixture
+def jax():
+    return pytest.importorskip("jax")
+
+
+@pytest.mark.parametrize("leaks", [False, True])
+def test_jax_in_mixed_precision_is_judged_through_its_loops(jax, leaks):
+    jnp = jax.numpy
+    table = jnp.asarray(zoo.vectors(50, 8), "bfloat16")
+
+    @jax.checkpoint
+    def layer(x, _):
+        past = x.sum(0) - (x[::-1].cumsum(0)[::-1] - x)
+        x = x + jax.nn.relu(past) / 4
+        return x.at[2].add(leaks * 0.03 * x[2] * x[5]), None
+
+    @jax.jit
+    def model(ids):
+        x = jax.lax.scan(layer, table[ids], length=2)[0]
+        return jax.nn.log_softmax((x @ table.T / 8).astype("float32"))
+
+    report = check_causal(model, jnp.array(IDS))
+    assert report.is_causal != leaks and report.size > 1e-3
+
+
+@pytest.mark.parametrize(("fill", "leaks"), [(-1e4, True), (-65504.0, False)])
+def test_a_finite_fill_is_found_in_a_stack_of_jax_float16(jax, fill, leaks):
+    def model(x):
+        for _ in range(2):
+            scores = x @ jax.numpy.roll(x, 1, -1).T / 4
+            x = (
+                jax.nn.softmax(jax.numpy.where(zoo.triangle(8), scores, fill))
+                @ x
+            )
+        return x
+
+    x = jax.numpy.asarray(zoo.vectors(8, 16), "float16")
+    assert check_causal(model, x).is_causal != leaks
+
+
+def test_jax_code_that_cannot_be_traced_is_judged(jax):
+    x = jax.numpy.asarray(zoo.vectors(8, 16), "float16")
+    assert check_causal(lambda x: zoo.global_max_softmax(np.array(x)), x)
+    assert not check_causal(lambda x: x + zoo.shift(np.array(x), 1) / 50, x)
+
+
+def test_a_keras_layer_in_training_is_still_usable(jax):
+    os.environ.setdefault("KERAS_BACKEND", "jax")
+    norm = pytest.importorskip("keras").layers.BatchNormalization()
+    x = jax.numpy.asarray(zoo.vectors(8, 12, 4), "float32")
+    assert not check_causal(lambda x: norm(x, training=True), x).is_causal
+    assert np.isfinite(norm(x)).all()
