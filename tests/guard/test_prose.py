@@ -41,6 +41,8 @@ from readleft.guard.prose import restate, scan
         ("- a\n    - b\n\n    Back.\n\n        x = 1.5", []),
         ("!!! note\n\n    Text\n\n        x = 0.5", []),
         ("- a\n\n        x = 0.5\nlazy\n\n    1.5", ["1.5"]),
+        ("- a\n\n        b\n1. c\n\n        0.5", ["0.5"]),
+        ("- - a\n\n            b\n    c\n- d\n\n            0.5", ["0.5"]),
         ("<div>\n\n            0.5\n</div>", ["0.5"]),
         (r"$x = 0.5$ and \(1.5\)" + "\n\n$$\n2.5\n$$", []),
         ("[NumPy 2.4](https://a.org/2.4) <https://a.org/1.5>", []),

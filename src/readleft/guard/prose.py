@@ -139,15 +139,20 @@ def _without_indented_code(text: str) -> str:
         if not content.strip():
             after_gap = True
             continue
-        if in_code := (after_gap or in_code) and level > margin:
+        was_code, in_code = in_code, (after_gap or in_code) and level > margin
+        if in_code:
             lines[index] = " " * len(line)
         else:
-            if after_gap and (margin < math.inf or not level):
+            if after_gap and (margin < math.inf or content == line):
                 margin = level
-            if content.startswith("<"):  # HTML may be indented in any way
+            opening = _CONTAINER.match(content)
+            is_odd = opening and (
+                (was_code and not after_gap)
+                or _CONTAINER.match(content, opening.end())
+            )
+            # After HTML or an odd nesting, any indented text may be prose.
+            if is_odd or content.startswith("<"):
                 margin = math.inf
-            while opening := _CONTAINER.match(content):
-                level, content = level + 1, content[opening.end() :]
-            margin = max(margin, level)
+            margin = max(margin, level + bool(opening))
         after_gap = False
     return "\n".join(lines)
