@@ -830,7 +830,11 @@ def _survives_widening(
     if sweep.share < 2**-13 and not subject.has_ids:
         return None  # code outside PyTorch stays in float32, and would survive
     edited = subject.splice(sweep.base, sweep.edit, j)
-    while (bits := subject.widest) and subject.calls_left >= 2:
+    # Only 16 bits inside could round a float32 result by this much, and ruling
+    # those out needs no copy of float32 weights.
+    is_plain = sweep.is_typical and sweep.eps <= _EPS32 and sweep.share > 1 / 16
+    while subject.widest and subject.calls_left >= 2:
+        bits = 32 if is_plain else subject.widest
         eps, floor = (2**-52, 2**-30) if bits == 64 else (_EPS32, 2**-14)
         if sweep.eps <= eps and sweep.share < floor:
             return None  # this may be the wider format's own rounding
