@@ -7,6 +7,7 @@ project. It uses PyTorch or JAX only if your program has imported them.
 import itertools
 import math
 import random
+import re
 import sys
 import textwrap
 import threading
@@ -519,6 +520,7 @@ def _torch_widened(bits: int, modules: Collection[Any]) -> Iterator[None]:
     wide = getattr(torch, f"float{bits}")
     tree_map = torch.utils._pytree.tree_map
     mode = torch.utils._python_dispatch.TorchDispatchMode
+    early_mode = torch.overrides.TorchFunctionMode
 
     def widen(value: Any) -> Any:
         if isinstance(value, torch.Tensor):
@@ -543,6 +545,15 @@ def _torch_widened(bits: int, modules: Collection[Any]) -> Iterator[None]:
             args, kwargs = tree_map(widen, (args, kwargs))
             return tree_map(widen, op(*args, **kwargs))
 
+    class EarlyWidening(early_mode):  # type: ignore[misc, valid-type]
+        def __torch_function__(
+            self, fn: Any, types: Any, args: Any = (), kwargs: Any = None
+        ) -> Any:
+            # These compare their arguments' dtypes before any operation runs.
+            if re.search("conv|attention", getattr(fn, "__name__", "")):
+                args, kwargs = tree_map(widen, (args, kwargs))
+            return fn(*args, **kwargs or {})
+
     def restore(weight: Any, data: Any) -> None:
         if weight.dtype != data.dtype:
             weight.data = data
@@ -551,15 +562,9 @@ def _torch_widened(bits: int, modules: Collection[Any]) -> Iterator[None]:
         for module in modules:  # each may keep a tensor that it computes
             for weight in module.parameters(recurse=False):
                 undo.callback(restore, weight, weight.data)
-            for store in (vars(module), module._parameters):
-                tensors = {k: v for k, v in store.items() if torch.is_tensor(v)}
-                undo.callback(store.update, tensors)
-            # A convolution compares its input and bias before it dispatches.
-            if isinstance(module, torch.nn.modules.conv._ConvNd):
-                module._parameters["bias"] = widen(module.bias)
-                hook = module.register_forward_pre_hook
-                undo.enter_context(hook(lambda _, x: tree_map(widen, x)))
-        with Widening():
+            held = {k: v for k, v in vars(module).items() if torch.is_tensor(v)}
+            undo.callback(vars(module).update, held)
+        with EarlyWidening(), Widening():
             yield
 
 
@@ -728,10 +733,9 @@ class _Search:
     def noise(self) -> float:
         """The largest share so far that was put down to rounding."""
         cleared = (sweep for sweep in self.sweeps if not sweep.is_leaky)
-        # What huge vectors move says little about other inputs.
-        shares = (
-            min(s.share, s.eps) if s.is_huge else s.share for s in cleared
-        )
+        # What huge vectors move says little about other inputs, and a large
+        # share may be a leak that failed to repeat.
+        shares = (min(s.share, s.eps if s.is_huge else 1 / 32) for s in cleared)
         return max(shares, default=0)
 
     @property
@@ -800,6 +804,9 @@ class _Search:
             # A sizeable move may come from a kernel that only 16 bits use.
             recheck = not survives and is_sound and share > 1 / 16
             return _repeats(subject, sweep, j, change) if recheck else survives
+
+        if subject.widest and subject.calls_left < 2:  # no call is left for it
+            return is_gross
 
         # Size must now allow for a narrower format inside the function. Ids get
         # no such benefit: they cannot be nudged, so a leak may not repeat.

@@ -77,6 +77,18 @@ def test_a_kernel_may_refuse_the_wider_floats(widest, leaks):
     assert report.is_causal != leaks and report.calls <= 3 * T + 8
 
 
+def test_a_mask_in_16_bits_is_widened_for_the_attention_kernel():
+    mask, widths = torch.full((T, T), -torch.inf).triu(1).bfloat16(), set()
+
+    def fn(x):
+        y = layers.sdpa(layers.total_minus_suffix(x), attn_mask=mask)
+        widths.add(y.dtype)
+        return y
+
+    assert check_causal(fn, example(torch.bfloat16)).is_causal
+    assert widths == {torch.bfloat16, torch.float64}
+
+
 def test_a_leak_on_the_16_bit_path_alone_is_found():
     def fn(x):
         x = x * 1
