@@ -32,7 +32,9 @@ def run(cell, button="Run"):
 
 def write(cell, code):
     press(cell, "Edit")
-    cell.get_by_role("textbox").fill(code)
+    editor = cell.get_by_role("textbox")
+    expect(editor).to_be_focused()  # or its late caret would undo the selection
+    editor.fill(code)
 
 
 def block(page, index):
