@@ -139,15 +139,16 @@ def check_causal(
 ) -> Report:
     """Edit one token at a time, and report the earlier outputs that move.
 
-    Each position is edited three times: in the example, among small random
-    vectors, and among huge ones, where a finite fill such as -1e9 gives way.
-    Token ids get three kinds of replacement within the example's range. T
-    tokens take at most 3T + 8 calls.
+    Each position is edited in the example. As far as 3T + 8 calls for T tokens
+    allow, it is edited again among small random vectors, and among huge ones,
+    where a finite fill such as -1e9 gives way. Token ids get three kinds of
+    replacement within the example's range.
 
-    A move that could be rounding gets a second look. PyTorch and JAX code
-    repeats the edit with every operation in wider floats, where a leak keeps
-    its size and rounding all but vanishes. Otherwise the edit is repeated on
-    disturbed inputs, since a leak comes back alike and rounding does not.
+    A move that could be rounding gets a second look. For PyTorch and JAX, the
+    edit is repeated with every operation in wider floats, where a leak keeps
+    its size and rounding all but vanishes. For other code, and for the faintest
+    moves, it is repeated on disturbed inputs, since a leak comes back alike and
+    rounding does not.
 
     A pass is evidence, not proof. It covers this shape, dtype, device and
     mode, with PyTorch's gradients off. It can miss a leak that needs a special
@@ -338,6 +339,8 @@ class _Subject:
                 f"An example of shape {shape} has no future along axis "
                 f"{self.axis}. Pass at least two tokens, or set input_axis."
             )
+        # A sum over time gathers some rounding error from every token.
+        self.terms = max(self.length, 16)
         self.calls, self.limit = 0, 3 * self.length + 8
         self.output_shape: tuple[int, ...] = ()
         self.buffers: dict[Any, dict[str, Any]] = {}  # by module
@@ -679,6 +682,7 @@ class _Sweep:
         bits: The width of float to compute in, or 0 for the function's own.
         moves: `(T, T)`, by output and edited input; NaN if not measured.
         batch_moves: Each batch row's largest move of the past.
+        worst: The largest move of the past.
         peak: The largest output that the worst edit changed.
         past_peak: The largest of those in the past, before the edit.
         eps: The precision of those outputs.
@@ -691,6 +695,7 @@ class _Sweep:
     bits: int = 0
     moves: np.ndarray = field(init=False)
     batch_moves: np.ndarray = field(init=False)
+    worst: float = 0.0
     peak: float = 0.0
     past_peak: float = 0.0
     eps: float = _EPS32
@@ -703,14 +708,13 @@ class _Sweep:
     @property
     def share(self) -> float:
         """The worst move of the past, as a share of the output."""
-        worst = float(self.future.max())
-        return worst / self.peak if self.peak else worst
+        return self.worst / self.peak if self.peak else self.worst
 
     @property
     def floor(self) -> float:
         """Beside a proven leak, any move above this is listed too."""
         rounding = 16 * min(self.eps, _EPS32) * self.peak
-        return min(rounding, self.future.max() / 8)
+        return min(rounding, self.worst / 8)
 
     @property
     def leaks(self) -> np.ndarray:
@@ -754,7 +758,7 @@ class _Search:
         count_inf = sweep.is_typical and bool((abs(before) == np.inf).any())
         # Token 0 is nobody's future, so one edit of it is enough for the grid.
         positions = positions or range(bool(self.sweeps), length)[::-1]
-        worst, column, kept = 0.0, 0, None
+        column, kept = 0, None
         for j in positions[: max(0, self.edits_left)]:
             edited = subject.splice(sweep.base, sweep.edit, j)
             after = subject(edited, sweep.bits)
@@ -762,8 +766,8 @@ class _Search:
             sweep.moves[:, j] = np.fmax.reduce(moved, axis=0)
             past = np.fmax.reduce(moved[:, :j], axis=1, initial=0)
             sweep.batch_moves = np.maximum(sweep.batch_moves, past)
-            if past.max() > worst:
-                worst, column, kept = past.max(), j, _copy(after)
+            if past.max() > sweep.worst:
+                sweep.worst, column, kept = float(past.max()), j, _copy(after)
             del after
         if kept is not None:
             before, kept = _numpy(before), _numpy(kept)
@@ -783,10 +787,8 @@ class _Search:
         Size alone settles the plain cases. The others get a second look, in
         wider floats where that is possible, and else on disturbed inputs.
         """
-        subject, share, worst = self.subject, sweep.share, sweep.future.max()
-        # A sum over time gathers some rounding error from every token.
-        terms = max(subject.length, 16)
-        rounding = max(sweep.eps / 2, 16 * _EPS32) * terms
+        subject, share = self.subject, sweep.share
+        rounding = max(sweep.eps / 2, 16 * _EPS32) * subject.terms
         is_large = share > max(rounding, 4 * self.noise)
         if (is_large and self.is_leaky) or share == np.inf:
             return True
@@ -795,7 +797,7 @@ class _Search:
         # An unusual input magnifies rounding, in a function that has any.
         is_sound = is_large and (sweep.is_typical or not self.noise)
         gross = sweep.peak / 4 if sweep.is_typical else sweep.past_peak / 16
-        is_gross = is_sound and worst > gross
+        is_gross = is_sound and sweep.worst > gross
         if is_gross and sweep.is_typical and sweep.eps <= _EPS32:
             return True
 
@@ -812,10 +814,10 @@ class _Search:
         # no such benefit: they cannot be nudged, so a leak may not repeat.
         inner = 2**-11 if sweep.eps >= _EPS32 else 2**-15
         each = sweep.eps if subject.has_ids else max(4 * sweep.eps, 2 * inner)
-        if is_gross or (is_sound and share > each * terms):
+        if is_gross or (is_sound and share > each * subject.terms):
             return True
         if sweep.eps <= _EPS32:  # the last digit or two
-            is_rounding = worst < 4 * sweep.eps * sweep.past_peak
+            is_rounding = sweep.worst < 4 * sweep.eps * sweep.past_peak
         else:  # a rounded constant errs alike each time, and more if magnified
             is_rounding = not sweep.is_typical and share < 16 * self.noise
         return not is_rounding and _repeats(subject, sweep, j, change)
@@ -887,7 +889,7 @@ def _repeats(
     # redraws the others' errors, if the move is more than a last digit.
     is_gentle = (
         subject.has_ids
-        and share > 4 * max(subject.length, 16) * sweep.eps
+        and share > 4 * subject.terms * sweep.eps
         and _peak(change[:, 1:]) > 1 / 16
     )
     rows = np.s_[:, int(is_gentle) :]
