@@ -8,7 +8,7 @@ from causality.layers import WIDTH, Code, T, block, nn, torch
 
 from readleft import CannotJudge, check_causal, find_leaky_module
 
-pytestmark = pytest.mark.frameworks
+pytestmark = [pytest.mark.frameworks, pytest.mark.usefixtures("seeded")]
 
 ACCELERATOR = torch.accelerator.current_accelerator(check_available=True)
 DEVICES = ["lazy", *([ACCELERATOR.type] if ACCELERATOR else [])]
@@ -20,11 +20,6 @@ def device(request):
     if request.param == "lazy":  # like a GPU, it refuses to mix with the CPU
         pytest.importorskip("torch._lazy.ts_backend").init()
     return request.param
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
 
 
 def attention(*open_cells, fill=-torch.inf):

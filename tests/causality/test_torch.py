@@ -26,12 +26,7 @@ from causality.layers import (
 
 from readleft import CannotJudge, check_causal, find_leaky_module
 
-pytestmark = pytest.mark.frameworks
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
+pytestmark = [pytest.mark.frameworks, pytest.mark.usefixtures("seeded")]
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)

@@ -10,14 +10,9 @@ from causality.layers import WIDTH, Code, T, example, nn, torch
 
 from readleft import check_causal, find_leaky_module
 
-pytestmark = pytest.mark.frameworks
+pytestmark = [pytest.mark.frameworks, pytest.mark.usefixtures("seeded")]
 
 IDS = [3, 44, 17, 17, 30, 8, 21, 5]
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
 
 
 def weak_leak(x):
