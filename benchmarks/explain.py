@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from readleft.tokens import MAX_BYTES, MAX_TOKENS
+from readleft.sentence.tokens import MAX_BYTES, MAX_TOKENS
 
 TEACHING = Path(__file__).parents[1] / "data" / "greenhouse_token_vectors.csv"
 COMMAND = "import sys, readleft.cli; sys.exit(readleft.cli.main())"

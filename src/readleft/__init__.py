@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from readleft.causality import assert_causal as assert_causal
     from readleft.causality import check_causal as check_causal
     from readleft.causality import find_leaky_module as find_leaky_module
+    from readleft.sentence.tokens import read_tokens as read_tokens
     from readleft.tiled import tiled_causal_attention as tiled_causal_attention
-    from readleft.tokens import read_tokens as read_tokens
 
 # Names load on first use, so that a docs build does not wait for NumPy.
 _HOMES = {
@@ -27,7 +27,7 @@ _HOMES = {
     "find_leaky_module": "causality",
     "masked_attention": "attention",
     "masks": "masks",
-    "read_tokens": "tokens",
+    "read_tokens": "sentence.tokens",
     "tiled_causal_attention": "tiled",
 }
 __all__ = list(_HOMES)

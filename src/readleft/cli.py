@@ -151,8 +151,8 @@ def _explain(args: argparse.Namespace) -> None:
     # The products are small, and on a busy machine BLAS threads spend longer
     # waiting for one another than working.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from readleft import explain
-    from readleft.tokens import read_tokens
+    from readleft.sentence import explain
+    from readleft.sentence.tokens import read_tokens
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UnicodeWarning)

@@ -14,9 +14,9 @@ from mkdocs.structure.pages import Page as SitePage
 
 from readleft.guard import project as defaults
 from readleft.guard import render
+from readleft.guard.cache import locate
 from readleft.guard.compare import Finding, compare, report
 from readleft.guard.includes import Includes
-from readleft.guard.inputs import locate
 from readleft.guard.page import read_page
 from readleft.guard.project import Project
 from readleft.guard.runner import Runner

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 from support.running import PHONE, block, run, write
 
-from readleft.browser import vendor
+from readleft.course import vendor
 
 pytestmark = pytest.mark.browser
 AUDIT = """async () => {

@@ -4,7 +4,7 @@ import pytest
 from support.course import CORE, LESSONS, PAGES, documented
 from support.running import EXERCISES, block, finish, output, run, steps, write
 
-from readleft.browser import practice
+from readleft.course import practice
 from readleft.guard.result import tidy
 
 pytestmark = pytest.mark.browser

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from support.running import PHONE, block, output, press, run, write
 
-from readleft.browser import practice
+from readleft.course import practice
 
 pytestmark = pytest.mark.browser
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support.project import PAGE, lesson
 
-from readleft.guard.project import write_whole
+from readleft.guard.cache import write_whole
 
 INDEX = "docs/index.md"
 ODD = PAGE.replace("# Sums\n", "# Sums  \n\t\n<!-- é 3 -->\n").rstrip()

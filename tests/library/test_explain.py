@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from readleft import explain, plots
+from readleft import plots
 from readleft.cli import main
-from readleft.reading import edit_the_future, read
+from readleft.sentence import explain
+from readleft.sentence.reading import edit_the_future, read
 
 COMMAND = [sys.executable, "-c", "import readleft.cli as c; exit(c.main())"]
 

@@ -4,7 +4,7 @@ import re
 import matplotlib
 import numpy as np
 
-from readleft.browser.worker import grids
+from readleft.browser import grids
 from readleft.plots import heatmaps
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readleft.tokens import read_tokens
+from readleft.sentence.tokens import read_tokens
 
 pytestmark = pytest.mark.filterwarnings("error")
 PLAIN = "token,x,y\nthe,0.5,-1\ncat,2,0.25\n"

@@ -8,7 +8,7 @@ from support.answers import RIGHT, WRONG
 from support.course import PAGES, PROJECT
 from support.running import EXERCISES, steps, worker_session
 
-from readleft.browser import practice, site
+from readleft.course import live, practice
 from readleft.guard.includes import Includes
 from readleft.guard.page import read_page
 
@@ -28,7 +28,7 @@ def check(name):
         shown = [x.get("text", "") + x.get("error", "") for x in events]
         return right, message + "".join(shown)
 
-    with worker_session(torch=page.name == site.TORCH_PAGE) as session:
+    with worker_session(torch=page.name == live.TORCH_PAGE) as session:
         yield check
 
 

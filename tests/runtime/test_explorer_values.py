@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support.course import PROJECT
 
-from readleft.browser.worker.explorer import explore
+from readleft.browser.explorer import explore
 
 VALUES = explore(PROJECT.data / "greenhouse_token_vectors.csv")
 RULES = {rule["name"]: rule for rule in VALUES["rules"]}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from readleft.browser import controls
-from readleft.browser.plan import Step, plan
+from readleft.course import controls
+from readleft.course.plan import Step, plan
 
 
 def planned(*blocks, torch=False):

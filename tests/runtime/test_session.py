@@ -5,7 +5,7 @@ import sys
 import pytest
 from support.running import printed, worker_session
 
-from readleft.browser.worker import session as sessions
+from readleft.browser import session as sessions
 
 NUMPY = "import numpy as np\n"
 

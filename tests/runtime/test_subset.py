@@ -5,7 +5,7 @@ import pytest
 from support.course import PAGES, documented
 from support.running import printed, worker_session
 
-from readleft.browser.worker import subset
+from readleft.browser import subset
 
 SET_UP = """
 torch.manual_seed(3)

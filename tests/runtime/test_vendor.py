@@ -12,7 +12,7 @@ from hashlib import sha256
 import pytest
 from support.course import PROJECT, ROOT
 
-from readleft.browser import runtime, vendor
+from readleft.course import runtime, vendor
 from readleft.guard.project import Project
 
 
@@ -49,7 +49,7 @@ def test_a_package_is_fetched_once(npm, tmp_path):
     assert npm() == 1
 
 
-@pytest.mark.parametrize("name", ["main.js", "seal.json"])
+@pytest.mark.parametrize("name", ["main.js", "entry.json"])
 @pytest.mark.parametrize("damage", [None, b"", b"c0de", b"[1, 2]", b"\xff"])
 def test_a_damaged_cache_is_fetched_again(name, damage, npm, tmp_path):
     contents(tmp_path)

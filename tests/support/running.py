@@ -8,8 +8,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 
-from readleft.browser import practice, site
-from readleft.browser.worker.session import Session
+from readleft.browser.session import Session
+from readleft.course import live, practice
 
 PHONE = {"width": 375, "height": 700}
 PATIENCE = 120_000  # milliseconds; Python starts slowly on a busy machine
@@ -47,7 +47,7 @@ def output(cell):
 
 
 def steps(name):
-    return site.steps(PAGES[name], PROJECT)
+    return live.steps(PAGES[name], PROJECT)
 
 
 @contextmanager

@@ -1,5 +1,4 @@
-"""Run, the explorer and the exercises.
+"""What runs in the reader's browser.
 
-The modules here work during a build, and `site` ties them together. `worker`
-and `exercises` run in the reader's browser, under the scripts in `assets`.
+The scripts in `assets` start Python in a worker, and `requests` answers them.
 """

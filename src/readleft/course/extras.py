@@ -2,17 +2,24 @@
 
 from pathlib import Path
 
-from readleft.browser import practice, runtime
-from readleft.browser import site as browser
-from readleft.course import downloads, glossary, inserts, maths, notebook
-from readleft.guard.inputs import PACKAGE
+from readleft.course import (
+    downloads,
+    glossary,
+    inserts,
+    live,
+    maths,
+    notebook,
+    practice,
+    runtime,
+)
+from readleft.guard.cache import PACKAGE
 from readleft.guard.page import Page
 from readleft.guard.project import Project
 from readleft.guard.result import Result
 
 
 class Extras:
-    styles, script = browser.STYLES, browser.SCRIPT
+    styles, script = live.STYLES, live.SCRIPT
 
     def __init__(self) -> None:
         self.runtime = runtime.Runtime()
@@ -26,7 +33,7 @@ class Extras:
         self.meanings = glossary.definitions(terms.read_text("utf-8"))
         files = [*project.data.glob("*.*"), PACKAGE / "causality.py"]
         offered = {f"downloads/{path.name}": path for path in files}
-        return offered | browser.assets(self.runtime)
+        return offered | live.assets(self.runtime)
 
     def edit_markdown(self, markdown: str, page: Page | None) -> str:
         markdown = inserts.fill(markdown, self.docs)
@@ -50,6 +57,6 @@ class Extras:
         py, ipynb = downloads.write(page, result, folder)
         if as_notebook and not result.failed:
             html = notebook.render(ipynb, project.cache)
-        html = browser.finish_lesson(html, page, project, self.runtime, to_site)
+        html = live.finish_lesson(html, page, project, self.runtime, to_site)
         html = glossary.add_hovers(html, self.meanings)
         return html + downloads.links(page, py, ipynb, project.data, to_site)

@@ -10,17 +10,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from readleft.guard.inputs import digest_file
-from readleft.keep import kept
+from readleft.guard import cache
 
 
-def render(path: Path, cache: Path) -> str:
-    sources = map(digest_file, (path, Path(__file__)))
-    key = " ".join([*sources, version("nbconvert"), version("mkdocs-jupyter")])
-    files = kept(
-        cache / path.stem, key, lambda: {"page.html": _convert(path).encode()}
-    )
-    return files["page.html"].read_bytes().decode()
+def render(path: Path, cache_folder: Path) -> str:
+    key = [*map(cache.digest_file, (path, Path(__file__)))]
+    key += [version("nbconvert"), version("mkdocs-jupyter")]
+    entry = cache_folder / f"{path.stem}.json"
+    if stored := cache.load(entry, key, cache_folder):
+        return stored[0]
+    html = _convert(path)
+    cache.save(entry, key, html, {})
+    return html
 
 
 def _convert(path: Path) -> str:

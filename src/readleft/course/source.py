@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_dir
 
-from readleft.guard.inputs import PACKAGE
+from readleft.guard.cache import PACKAGE
 
 
 @contextmanager

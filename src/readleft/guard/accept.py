@@ -6,10 +6,11 @@ from contextlib import closing
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from readleft.guard.cache import write_whole
 from readleft.guard.compare import Finding, compare, report
 from readleft.guard.includes import Includes
 from readleft.guard.page import Page, Problem, read_page
-from readleft.guard.project import Project, write_whole
+from readleft.guard.project import Project
 from readleft.guard.result import Result
 from readleft.guard.runner import Runner
 from readleft.guard.store import Store

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from readleft.guard.inputs import PACKAGE
+from readleft.guard.cache import PACKAGE
 from readleft.guard.page import Block, Edit, Page, Problem
 from readleft.guard.project import Project
 from readleft.guard.prose import Number, restate

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from readleft.guard.cache import digest
 from readleft.guard.fences import Fence
-from readleft.guard.inputs import digest
 from readleft.guard.page import Block, Page
 from readleft.guard.result import Result, tidy
 

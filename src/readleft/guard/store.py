@@ -11,15 +11,16 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from readleft.guard.inputs import (
+from readleft.guard.cache import (
     PACKAGE,
     digest,
     digest_file,
-    digest_variable,
     locate,
+    write_whole,
 )
+from readleft.guard.inputs import digest_variable
 from readleft.guard.page import Block, Page
-from readleft.guard.project import Project, write_whole
+from readleft.guard.project import Project
 from readleft.guard.result import Result
 
 FRAMEWORKS = ("jax", "keras", "torch", "transformers")

@@ -13,7 +13,8 @@ from traceback import walk_stack
 from types import CodeType
 from typing import Any
 
-from readleft.guard.inputs import ALL_VARIABLES, PACKAGE, digest_file, label
+from readleft.guard.cache import PACKAGE, digest_file, label
+from readleft.guard.inputs import ALL_VARIABLES
 
 # The key holds the libraries' versions, so their files need no watching.
 _LIBRARIES = tuple(

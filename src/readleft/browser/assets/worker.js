@@ -44,7 +44,7 @@ async function start({ archives, bytes, torch }) {
   }
   python.runPython("import sys; sys.path[0] = '/course'");
   answer = python
-    .pyimport("readleft.browser.worker.requests")
+    .pyimport("readleft.browser.requests")
     .answerer("/course/data", torch, (event) => postMessage({ event }));
   return python;
 }

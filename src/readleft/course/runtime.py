@@ -4,19 +4,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from readleft.browser import vendor
-from readleft.guard.inputs import PACKAGE, digest
+from readleft.course import vendor
+from readleft.guard.cache import PACKAGE, write_whole
 from readleft.guard.project import Project
-from readleft.keep import kept
 
 REQUIRE = "READLEFT_REQUIRE_RUN"
-_SOURCES = (
-    "*.py",
-    "browser/__init__.py",
-    "browser/names.py",
-    "browser/exercises/*.py",
-    "browser/worker/**/*.py",
-)
+_SOURCES = ("*.py", "browser/**/*.py", "exercises/*.py", "sentence/*.py")
 
 
 @dataclass(frozen=True)
@@ -68,9 +61,6 @@ def _course(project: Project) -> dict[str, Path]:
     files = {
         name.as_posix(): paths[name].read_bytes() for name in sorted(paths)
     }
-    key = repr([(name, digest(content)) for name, content in files.items()])
-    return kept(
-        project.cache / "course",
-        key,
-        lambda: {"course.zip": vendor.zipped(files)},
-    )
+    archive = project.cache / "course.zip"
+    write_whole(archive, vendor.zipped(files))
+    return {archive.name: archive}

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from readleft.reading import (
+from readleft.sentence.reading import (
     Reading,
     attend,
     edit_the_future,

@@ -5,7 +5,7 @@ with `k=1` keeps the cells above the diagonal.
 import numpy as np
 
 from readleft.attention import softmax
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(weights):  # (T, T)

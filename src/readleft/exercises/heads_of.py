@@ -4,7 +4,7 @@ numbers together. Then swap the first two axes.
 
 import numpy as np
 
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(x, heads):  # (T, width)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(scores):  # (rows, keys)

@@ -3,7 +3,7 @@ width. The weights then multiply the vectors from the left.
 """
 
 from readleft.attention import softmax
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(query, vectors):  # (width,) and (T, width)

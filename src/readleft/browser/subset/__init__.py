@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from readleft.attention import masked_attention
-from readleft.browser.worker.subset.normal import Generator
-from readleft.browser.worker.subset.tensor import (
+from readleft.browser.subset.normal import Generator
+from readleft.browser.subset.tensor import (
     DTYPES,
     Size,
     Tensor,

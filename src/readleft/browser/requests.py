@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from readleft.browser.worker.session import Event, Session
+from readleft.browser.session import Event, Session
 
 UPLOAD = Path("/tmp/upload")  # where worker.js puts a reader's file
 
@@ -34,7 +34,7 @@ def answerer(
 
 def _explore(name: str) -> object:
     """The explorer's values for the reader's file, or why there are none."""
-    from readleft.browser.worker.explorer import explore  # slow to import
+    from readleft.browser.explorer import explore  # slow to import
 
     def named(message: object) -> str:
         return str(message).replace(str(UPLOAD), name)

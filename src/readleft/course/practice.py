@@ -3,18 +3,18 @@
 import ast
 import re
 from html import escape
-from pathlib import Path
 from typing import NamedTuple
 
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from readleft.browser import controls
+from readleft.course import controls
+from readleft.guard.cache import PACKAGE
 from readleft.guard.fences import Fence, find_fences
 from readleft.guard.page import Page
 
-FOLDER = Path(__file__).with_name("exercises")
+FOLDER = PACKAGE / "exercises"
 _SLOT = re.compile(r'<div data-exercise="(\w+)"></div>')
 
 

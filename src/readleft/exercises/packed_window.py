@@ -4,7 +4,7 @@ fewer than `width` positions back, and it is in the same document.
 
 import numpy as np
 
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(documents, width):  # (T,), such as [0, 0, 0, 1, 1]

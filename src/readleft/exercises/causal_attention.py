@@ -5,7 +5,7 @@ root of the width of `q`, and the weights mix `v`.
 import numpy as np
 
 from readleft.attention import softmax
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(q, k, v):  # (T, width), (T, width) and (T, any width)

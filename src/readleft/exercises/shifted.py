@@ -2,7 +2,7 @@
 guessed.
 """
 
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(text):  # a list of tokens

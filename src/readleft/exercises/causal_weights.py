@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from readleft.attention import softmax
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(scores):  # a (T, T) tensor

@@ -5,7 +5,7 @@ Mistakes 2 and 3 show both symptoms.
 import numpy as np
 
 from readleft.attention import softmax
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(x):  # (T, width)

@@ -5,7 +5,7 @@ and compare only the outputs before that position.
 import numpy as np
 
 from readleft.attention import masked_attention
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(model, vectors):  # model maps (T, width) to (T, width)

@@ -4,7 +4,7 @@ lines up with the columns.
 
 import numpy as np
 
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(real):  # (T,): True for a token, False for padding

@@ -3,7 +3,7 @@
 import re
 from html import escape, unescape
 
-from readleft.browser.plan import Step
+from readleft.course.plan import Step
 
 _BLOCK = re.compile(
     r'(?s)(<div class="[^"]*\blanguage-py[^"]*")'

@@ -27,17 +27,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from readleft import plots
-from readleft.browser import names
-from readleft.browser.worker import errors, grids
-from readleft.browser.worker.judge import judge
-from readleft.browser.worker.snapshot import Snapshot, Unrecordable
+from readleft.browser import errors, grids, names
+from readleft.browser.judge import judge
+from readleft.browser.snapshot import Snapshot, Unrecordable
 
 MAX_TEXT = 20_000  # characters a block
 MAX_PICTURES = 12  # a block
 SLOW = 0.15  # seconds of work that are worth a snapshot
 
 Event = dict[str, Any]
-_SWAP = "from readleft.browser.worker.grids import heatmaps"
+_SWAP = "from readleft.browser.grids import heatmaps"
 
 
 class _Checkpoint(NamedTuple):
@@ -204,7 +203,7 @@ class Session:
 
 @contextmanager
 def _torch_subset() -> Iterator[None]:
-    from readleft.browser.worker import subset  # one page needs it
+    from readleft.browser import subset  # one page needs it
 
     def take_out() -> dict[str, Any]:
         found = [x for x in sys.modules if x.partition(".")[0] == "torch"]

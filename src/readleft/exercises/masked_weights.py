@@ -5,7 +5,7 @@ an exponential of exactly zero?
 import numpy as np
 
 from readleft.attention import softmax
-from readleft.browser.worker import judge
+from readleft.browser import judge
 
 
 def starter(scores, allowed):  # both (T, T)

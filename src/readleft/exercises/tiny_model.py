@@ -5,7 +5,7 @@ try returning early to test the first lines alone. There are two leaks.
 import numpy as np
 
 from readleft.attention import causal_self_attention
-from readleft.browser.worker import judge
+from readleft.browser import judge
 from readleft.causality import CannotJudge, check_causal
 
 

@@ -14,7 +14,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from readleft.keep import kept
+from readleft.guard import cache
 
 Pin = dict[str, Any]
 PINS: dict[str, Pin] = tomllib.loads(
@@ -27,19 +27,17 @@ class Unavailable(Exception):
     """A package cannot be had. The message says why."""
 
 
-def package(name: str, cache: Path) -> dict[str, Path]:
+def package(name: str, cache_folder: Path) -> dict[str, Path]:
     """A package's files by name. A wheel is the one file `NAME.zip`."""
-    pin = PINS[name]
-
-    def fetch() -> dict[str, bytes]:
-        archive = _download(name, pin)
-        if sha256(archive).hexdigest() != pin["sha256"]:
-            raise Unavailable(f"{name} does not match its pinned hash")
-        if pin["client"] == "npm":
-            return _unpack(archive, pin["files"])
-        return {f"{name}.zip": _trim(archive, pin.get("without", []))}
-
-    return kept(cache / "vendor" / name, repr(pin), fetch)
+    pin, folder = PINS[name], cache_folder / "vendor" / name
+    if stored := cache.load(folder / "entry.json", pin, folder):
+        return dict(zip(*stored))
+    files = _fetch(name, pin)
+    for file, content in files.items():
+        cache.write_whole(folder / file, content)
+    digests = {file: cache.digest(content) for file, content in files.items()}
+    cache.save(folder / "entry.json", pin, list(files), digests)
+    return {file: folder / file for file in files}
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -50,6 +48,15 @@ def zipped(files: dict[str, bytes]) -> bytes:
             entry = zipfile.ZipInfo(name)
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _fetch(name: str, pin: Pin) -> dict[str, bytes]:
+    archive = _download(name, pin)
+    if sha256(archive).hexdigest() != pin["sha256"]:
+        raise Unavailable(f"{name} does not match its pinned hash")
+    if pin["client"] == "npm":
+        return _unpack(archive, pin["files"])
+    return {f"{name}.zip": _trim(archive, pin.get("without", []))}
 
 
 def _download(name: str, pin: Pin) -> bytes:

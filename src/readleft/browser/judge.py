@@ -16,7 +16,7 @@ class Mistake(Exception):
 
 def judge(name: str, names: dict[str, Any]) -> tuple[bool, str]:
     """Whether the reader's function is right, and what to tell them."""
-    exercise = import_module(f"readleft.browser.exercises.{name}")
+    exercise = import_module(f"readleft.exercises.{name}")
     try:
         if not callable(names.get(name)):
             raise Mistake(f"keep the function's name, {name}")

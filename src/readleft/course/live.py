@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
-from readleft.browser import controls, explorer, practice
-from readleft.browser.plan import Step, plan
-from readleft.browser.runtime import Runtime
+from readleft.course import controls, explorer, practice
+from readleft.course.plan import Step, plan
+from readleft.course.runtime import Runtime
+from readleft.guard.cache import PACKAGE
 from readleft.guard.includes import Includes
 from readleft.guard.page import Page
 from readleft.guard.project import Project
@@ -19,7 +20,7 @@ _LOAD = "snippets/core/attention.py:load"
 
 def assets(runtime: Runtime) -> dict[str, Path]:
     """Files to publish as they are, by their address on the site."""
-    ours = Path(__file__).with_name("assets").glob("*.*s")  # .css and .js
+    ours = (PACKAGE / "browser" / "assets").glob("*.*s")  # .css and .js
     return {f"assets/browser/{p.name}": p for p in ours} | runtime.files
 
 

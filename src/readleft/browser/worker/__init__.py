@@ -1,1 +1,0 @@
-"""The Python that runs in the browser's worker. `session` is the way in."""

@@ -1,0 +1,1 @@
+"""A reader's CSV: `tokens` reads it, `reading` computes, `explain` prints."""
