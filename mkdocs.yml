@@ -79,6 +79,7 @@ plugins:
       pipeline: []
   - readleft:
       cache: !ENV [READLEFT_CACHE, .cache/readleft]
+      run_frameworks: !ENV [READLEFT_RUN_FRAMEWORKS, true]
   - readleft-course
   - mkdocstrings:
       custom_templates: docs/templates
@@ -94,6 +95,7 @@ plugins:
             docstring_section_style: list
 
 markdown_extensions:
+  - readleft  # fails a build in which the plugin does not run
   - abbr
   - admonition
   - attr_list

@@ -66,12 +66,14 @@ def _parser() -> argparse.ArgumentParser:
 
     accept = commands.add_parser(
         "accept",
-        help="rewrite outputs and prose numbers to what the code gives",
+        help="rewrite outputs, numbers and digests to what the code gives",
         description="Works on the mkdocs.yml in the current folder.",
     )
     accept.set_defaults(run=_accept)
     accept.add_argument(
-        "--fresh", action="store_true", help="use no stored result"
+        "--fresh",
+        action="store_true",
+        help="run every framework page, and store its result again",
     )
 
     explain = commands.add_parser(
@@ -131,6 +133,8 @@ def _mkdocs(*arguments: str) -> None:
     from readleft.course.source import config_file
     from readleft.plugin import run_mkdocs
 
+    # A reader's build takes the frameworks' pages from results/.
+    os.environ["READLEFT_RUN_FRAMEWORKS"] = "false"
     # Unwind as for Ctrl-C, so that the temporary folders are removed.
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(ending) == signal.SIG_DFL:  # not so under nohup

@@ -1,9 +1,12 @@
 """Everything that hooks into MkDocs: the guard's plugin and the course's."""
 
 import logging
+from html import escape
 from pathlib import Path
 from typing import Any
 
+from markdown import Extension, Markdown
+from markdown.preprocessors import Preprocessor
 from mkdocs.config import Config, config_options, load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException, PluginError
@@ -11,23 +14,29 @@ from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.pages import Page as SitePage
+from mkdocs.utils.meta import get_data
 
-from readleft.guard import project as defaults
 from readleft.guard import render
 from readleft.guard.cache import locate
-from readleft.guard.compare import Finding, compare, report
-from readleft.guard.includes import Includes
-from readleft.guard.page import read_page
+from readleft.guard.compare import compare, report
+from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
-from readleft.guard.runner import Runner
+from readleft.guard.reader import Reader
+from readleft.guard.runner import Reuse, Runner
 
 log = logging.getLogger("mkdocs.plugins.readleft")
+_PROBLEM_BOX = (
+    '<div class="admonition failure" role="alert">'
+    '<p class="admonition-title">This site would fail its build</p>'
+    '<pre style="white-space: pre-wrap"><samp>{}</samp></pre></div>'
+)
 
 
 class GuardOptions(Config):
-    timeout = config_options.Type((int, float), default=defaults.TIMEOUT)
-    max_output = config_options.Type(int, default=defaults.MAX_OUTPUT)
-    cache = config_options.Type(str, default=defaults.CACHE)
+    timeout = config_options.Type((int, float), default=60)
+    max_output = config_options.Type(int, default=100_000)
+    cache = config_options.Type(str, default=".cache/readleft")
+    run_frameworks = config_options.Type(bool, default=True)
 
 
 class Guard(BasePlugin[GuardOptions]):
@@ -35,12 +44,13 @@ class Guard(BasePlugin[GuardOptions]):
 
     def __init__(self) -> None:
         self.runner = Runner()
-        self.serving = False
+        self.serving = self.dirty = False
         self.server: LiveReloadServer | None = None
         self.watched: set[Path] = set()
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        self.serving = command == "serve"
+        self.serving, self.dirty = command == "serve", dirty
+        self.runner = Runner(stay_warm=self.serving)
         self.runner.launch()
 
     def on_config(self, config: MkDocsConfig) -> None:
@@ -53,16 +63,10 @@ class Guard(BasePlugin[GuardOptions]):
             config.mdx_configs[name] = options
             return options
 
+        config.mdx_configs["readleft"] = {"guarded": True}
         extension("pymdownx.highlight", pygments_lang_class=True)
-        extension("pymdownx.superfences", custom_fences=[])[
-            "custom_fences"
-        ].append(
-            {
-                "name": "output",
-                "class": "output",
-                "format": render.format_output,
-            }
-        )
+        fences = extension("pymdownx.superfences", custom_fences=[])
+        fences["custom_fences"].append(render.HTML_FENCE)
         snippets = extension(
             "pymdownx.snippets",
             base_path=["."],
@@ -72,13 +76,15 @@ class Guard(BasePlugin[GuardOptions]):
         base = snippets["base_path"]
         bases = base if isinstance(base, list) else [base]
         snippets["base_path"] = [root / path for path in bases]
-        options = self.config
+        # An extension that a plugin adds as an object may do the plugin's job.
+        names = [x for x in config.markdown_extensions if isinstance(x, str)]
         self.project = Project(
             root,
-            root / options.cache,
-            options.timeout,
-            options.max_output,
-            snippets,
+            root / self.config.cache,
+            self.config.timeout,
+            self.config.max_output,
+            {name: config.mdx_configs.get(name, {}) for name in names},
+            get_data,
         )
 
     @event_priority(-100)  # after plugins that write into docs/
@@ -90,6 +96,11 @@ class Guard(BasePlugin[GuardOptions]):
         paths = _written_pages(files, self.serving)
         if paths != {uri: page.path for uri, page in self.pages.items()}:
             self._start(paths)  # another plugin has added or removed pages
+        for uri, page in self.pages.items() if self.dirty else ():
+            # MkDocs would render a page again only if its own file is newer.
+            html = Path(files.src_uris[uri].abs_dest_path)
+            if html.exists() and self._is_outdated(page, html):
+                html.unlink()
 
     def on_page_read_source(
         self, /, *, page: SitePage, config: MkDocsConfig
@@ -102,8 +113,8 @@ class Guard(BasePlugin[GuardOptions]):
         self, context: Any, /, *, page: SitePage, **_: Any
     ) -> None:
         self.rendered.append((page.file, context["base_url"].rstrip("/")))
-        if self.serving and (findings := self._findings()):
-            box = render.problem_box(report(findings))
+        if self.serving and (problems := self._problems()):
+            box = _PROBLEM_BOX.format(escape(report(problems)))
             page.content = f"{box}{page.content}"
 
     @event_priority(100)  # before plugins that read the finished site
@@ -113,15 +124,15 @@ class Guard(BasePlugin[GuardOptions]):
             if page := self.pages.get(file.src_uri):
                 html, result = site / file.dest_uri, self.runner.result(page)
                 render.add_pictures(html, page, result, site, to_site)
-        findings = self._findings()
+        problems = self._problems()
         if self.serving:
             self._watch()
-            if findings:
-                log.error(report(findings))
+            if problems:
+                log.error(report(problems))
             return
         self.runner.close()
-        if findings:
-            raise PluginError(report(findings))
+        if problems:
+            raise PluginError(report(problems))
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
         self.server = server
@@ -134,25 +145,35 @@ class Guard(BasePlugin[GuardOptions]):
         self.runner.close()
 
     def _start(self, paths: dict[str, Path]) -> None:
-        self.compared: dict[tuple[str, int], list[Finding]] = {}
+        self.compared: list[Problem] | None = None
+        self.added: list[Problem] = []  # by other plugins
         self.rendered: list[tuple[File, str]] = []
-        includes = Includes(self.project)
-        self.pages = {
-            uri: read_page(path, self.project, includes)
-            for uri, path in paths.items()
-        }
-        pages = list(self.pages.values())
-        self.runner.start(self.project, pages, stay_warm=self.serving)
+        reader = Reader(self.project)
+        self.pages = {uri: reader.read(path) for uri, path in paths.items()}
+        reuse = Reuse.MISSING_FRAMEWORKS
+        if self.serving or self.dirty:
+            reuse = Reuse.ALL
+        elif not self.config.run_frameworks:
+            reuse = Reuse.FRAMEWORKS
+        self.runner.start(self.project, list(self.pages.values()), reuse)
 
-    def _findings(self) -> list[Finding]:
-        found = []
-        for uri, page in self.pages.items():
-            key = uri, len(page.problems)
-            if key not in self.compared:
-                result = self.runner.result(page)
-                self.compared[key] = compare(page, result, self.project)
-            found += self.compared[key]
-        return found
+    def _is_outdated(self, page: Page, html: Path) -> bool:
+        written = html.stat().st_mtime
+        return page.name not in self.runner.results or any(
+            path.stat().st_mtime > written
+            for path in filter(Path.exists, page.included)
+        )
+
+    def _problems(self) -> list[Problem]:
+        if self.compared is None:
+            self.compared = [
+                problem
+                for page in self.pages.values()
+                for problem in compare(
+                    page, self.runner.result(page), self.project
+                )
+            ]
+        return self.compared + self.added
 
     def _watch(self) -> None:
         """Watch every file of the project that a page has read."""
@@ -200,14 +221,13 @@ class Course(BasePlugin):
         if reason := self.extras.runtime.off:
             # A warning would fail a strict build.
             log.info("Run is off on this site: %s", reason)
+        for page in self.guard.pages.values():
+            self.guard.added += self.extras.check(page)
         for uri, path in assets.items():
             files.append(File.generated(config, uri, abs_src_path=str(path)))
 
-    def on_page_markdown(
-        self, markdown: str, /, *, page: SitePage, **_: Any
-    ) -> str:
-        source = self.guard.pages.get(page.file.src_uri)
-        return self.extras.edit_markdown(markdown, source)
+    def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
+        return self.extras.edit_markdown(markdown)
 
     def on_page_content(self, html: str, /, **_: Any) -> str:
         return self.extras.edit_html(html)
@@ -217,7 +237,7 @@ class Course(BasePlugin):
     ) -> None:
         source = self.guard.pages.get(page.file.src_uri)
         if source and source.blocks:
-            page.content = self.extras.finish_lesson(
+            page.content, problems = self.extras.finish_lesson(
                 page.content or "",
                 source,
                 self.guard.runner.result(source),
@@ -225,6 +245,31 @@ class Course(BasePlugin):
                 to_site=context["base_url"].rstrip("/"),
                 as_notebook=bool(page.meta.get("notebook")),
             )
+            self.guard.added += problems
+
+
+class Required(Extension):
+    """The Markdown extension `readleft`: fail if the guard is not running.
+
+    A builder may pass over plugins that it does not know, as Zensical does,
+    but it cannot render pages without their extensions.
+    """
+
+    def __init__(self, *, guarded: bool = False) -> None:
+        self.guarded = guarded
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        if not self.guarded:
+            md.preprocessors.register(_Refusal(), "readleft", 1000)
+
+
+class _Refusal(Preprocessor):
+    def run(self, lines: list[str]) -> list[str]:
+        raise PluginError(
+            "The readleft plugin is not running, so no page would be checked. "
+            "Name it under `plugins` in mkdocs.yml, and build with "
+            "`mkdocs build` or `properdocs build`."
+        )
 
 
 def run_mkdocs(arguments: list[str]) -> None:

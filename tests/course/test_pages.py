@@ -6,8 +6,7 @@ import pytest
 from support.course import CORE, LESSONS, PAGES, PROJECT, ROOT, STORE, marked
 
 from readleft.guard.compare import compare, report
-from readleft.guard.includes import Includes
-from readleft.guard.page import expand
+from readleft.guard.fences import NOT_RUN
 from readleft.guard.store import imports
 
 PINNED = [name for name in LESSONS if STORE.frameworks(PAGES[name])]
@@ -17,25 +16,14 @@ def code_of(name):
     return "\n".join(block.code for block in PAGES[name].blocks)
 
 
-def outline(result):
-    """A result less its pictures' bytes, which vary with fonts and rounding."""
-    return [
-        (step.get("output"), [p["title"] for p in step.get("pictures", [])])
-        for step in result.steps
-    ]
-
-
 @pytest.mark.parametrize("name", marked(PAGES))
 def test_a_fresh_run_gives_the_documented_results(name, run_afresh):
     result = run_afresh(name)
     findings = compare(PAGES[name], result, PROJECT)
     assert not findings, report(findings)
-    for step, event in zip(PAGES[name].steps, result.steps):
-        if pictures := event.get("pictures"):
-            assert len(step.alts) == len(pictures), f"line {step.line}: no alt"
     if name in PINNED:
         stored = STORE.load(PAGES[name], committed=True)
-        assert stored and outline(stored) == outline(result)
+        assert stored and not compare(PAGES[name], stored, PROJECT)
 
 
 def test_the_committed_results_are_current_and_none_is_left_over():
@@ -62,8 +50,8 @@ def test_every_statement_in_snippets_is_shown_on_a_page():
     shown = {
         (line.path, line.number)
         for page in PAGES.values()
-        for fence in page.fences
-        for line in expand(page, fence, Includes(PROJECT))
+        for block in page.blocks
+        for line in block.source
     }
     files = sorted((ROOT / "snippets").rglob("*.py"))
     hidden = {path: unshown_statements(path, shown) for path in files}
@@ -74,6 +62,11 @@ def test_every_statement_in_snippets_is_shown_on_a_page():
 @pytest.mark.parametrize("name", CORE)
 def test_core_pages_do_not_import_the_package(name):
     assert not imports(code_of(name)) & {"readleft", "snippets"}
+
+
+@pytest.mark.parametrize("name", CORE)
+def test_core_pages_show_no_code_that_is_not_run(name):
+    assert not [x for x in PAGES[name].fences if NOT_RUN.search(x.header)]
 
 
 def test_only_the_data_page_and_the_notebook_use_pandas():

@@ -5,12 +5,10 @@ from textwrap import indent
 
 import pytest
 from support.answers import RIGHT, WRONG
-from support.course import PAGES, PROJECT
+from support.course import PAGES, READER
 from support.running import EXERCISES, steps, worker_session
 
 from readleft.course import live, practice
-from readleft.guard.includes import Includes
-from readleft.guard.page import read_page
 
 
 @pytest.fixture
@@ -85,6 +83,5 @@ def test_an_answers_own_output_and_error_are_shown(check):
 def test_an_unknown_exercise_is_refused_with_its_line(tmp_path):
     path = tmp_path / "page.md"
     path.write_text("# Title\n\n```exercise\ntriangel\n```\n")
-    page = read_page(path, PROJECT, Includes(PROJECT))
-    practice.make_slots(page.text, page)
-    assert "md:3: no exercise is named 'triangel'" in str(page.problems[0])
+    [problem] = practice.check(READER.read(path))
+    assert "md:3: no exercise is named 'triangel'" in str(problem)

@@ -3,26 +3,24 @@
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from readleft.guard.includes import Includes
-from readleft.guard.page import read_page
-from readleft.guard.runner import Runner
+from readleft.guard.reader import Reader
+from readleft.guard.runner import Reuse, Runner
 from readleft.guard.store import Store
 from readleft.plugin import open_project
 
 ROOT = Path(__file__).parents[2]
 SUB_PATH = "read-left"
 PROJECT, _paths = open_project(ROOT / "mkdocs.yml")
+READER = Reader(PROJECT)
 PAGES = {
-    path.relative_to(ROOT / "docs").with_suffix("").as_posix(): read_page(
-        path, PROJECT, Includes(PROJECT)
-    )
-    for path in _paths
+    page.name.removeprefix("docs/").removesuffix(".md"): page
+    for page in map(READER.read, _paths)
 }
 STORE = Store(PROJECT)
 LESSONS = [name for name, page in PAGES.items() if page.blocks]
@@ -67,15 +65,19 @@ def assert_prints(result, figures):
 
 
 @pytest.fixture(scope="session")
-def run_afresh(tmp_path_factory):
-    """Run a page with no stored result, once however often it is asked."""
+def run_afresh(request):
+    """A page's result from this test run, never from an earlier one."""
     runner, results = Runner(), {}
-    project = replace(PROJECT, cache=tmp_path_factory.mktemp("cache"))
 
     def run(name):
+        require_frameworks(name)
+        if STORE.frameworks(PAGES[name]):
+            if STORE.unmet_pins(PAGES[name]):
+                pytest.skip("a framework is not at its pinned version")
+            request.getfixturevalue("site")  # a plain build, which ran it
+            return STORE.load(PAGES[name], committed=False)
         if name not in results:
-            require_frameworks(name)
-            runner.start(project, [PAGES[name]], fresh=True)
+            runner.start(PROJECT, [PAGES[name]], Reuse.NONE)
             results[name] = runner.result(PAGES[name])
         return results[name]
 
@@ -84,15 +86,21 @@ def run_afresh(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """The folder of the built course, as it is published under a sub-path."""
-    folder = tmp_path_factory.mktemp("host") / SUB_PATH
-    built = subprocess.run(
-        [sys.executable, "-m", "mkdocs", "build", "--strict", "-d", folder],
-        cwd=ROOT,
-        env=os.environ | {"SITE_URL": f"https://example.org/{SUB_PATH}/"},
-        capture_output=True,
-        text=True,
-    )
-    assert built.returncode == 0, built.stderr
+def site(tmp_path_factory, worker_id):
+    """The built course, under a sub-path. All the workers share one build."""
+    base = tmp_path_factory.getbasetemp()
+    host = (base if worker_id == "master" else base.parent) / "host"
+    host.mkdir(exist_ok=True)
+    folder, failure = host / SUB_PATH, host / "failure"
+    with FileLock(host / "lock"):
+        if not failure.exists():
+            built = subprocess.run(
+                [sys.executable, "-m", "mkdocs", "build", "-sd", folder],
+                cwd=ROOT,
+                env=os.environ
+                | {"SITE_URL": f"https://example.org/{SUB_PATH}/"},
+                capture_output=True,
+            )
+            failure.write_bytes(built.stderr if built.returncode else b"")
+    assert not failure.read_bytes(), failure.read_bytes().decode()
     return folder

@@ -36,23 +36,12 @@ def binds(node: ast.AST) -> set[str]:
     return set().union(*map(binds, ast.iter_child_nodes(node)))
 
 
-def imports(statement: ast.stmt) -> set[str]:
-    """The top-level packages that it imports, inside functions too."""
-    modules = []
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules.append(node.module)
-    return {module.partition(".")[0] for module in modules}
-
-
 def defines_heatmaps(statement: ast.stmt) -> bool:
     """Whether this is the definition that the browser swaps for its own."""
     return (
         isinstance(statement, ast.FunctionDef)
         and statement.name == "heatmaps"
-        and "matplotlib" in imports(statement)
+        and "matplotlib" in ast.unparse(statement)
     )
 
 

@@ -11,6 +11,13 @@ _BLOCK = re.compile(
 )
 
 
+class NotShown(Exception):
+    """A block is missing from the HTML, so Run would run another program."""
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+
+
 def add(html: str, blocks: list[str], steps: list[Step], off: str) -> str:
     """The page with its controls, or with the note `off` in their place."""
     waiting = list(enumerate(zip(blocks, steps)))
@@ -29,8 +36,9 @@ def add(html: str, blocks: list[str], steps: list[Step], off: str) -> str:
         return found[1] + marks + found[2] + under
 
     equipped = _BLOCK.sub(equip, html)
-    # With a block missing, Run would run a different program.
-    return html if waiting else equipped
+    if waiting:
+        raise NotShown(waiting[0][0])
+    return equipped
 
 
 def bar(action: str, note: str, off: str) -> str:

@@ -1,5 +1,6 @@
 """A lesson as a Python script and as a Jupyter notebook."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -7,11 +8,12 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from mkdocs.utils.meta import get_data
-
-from readleft.guard.page import Page
+from readleft.browser import names
+from readleft.guard.page import Block, Page, edited
+from readleft.guard.project import Project
 from readleft.guard.render import pictures_by_block
 from readleft.guard.result import Result, tidy
+from readleft.guard.sessions import TRACEBACK
 
 _CUT = "\0cut\0"
 _BOX = re.compile(r'(?m)^ *(?:!!!|\?\?\?\+?|===) *(?:[\w -]+)?(?:"(.*)")? *$')
@@ -19,13 +21,15 @@ _SITE_LINK = re.compile(r"\[([^\[\]]*)\]\((?!https?:)[^()]*\)")
 _SITE_ONLY = re.compile(r"(?ms)<!--.*?-->|\{[ :]*[.#][^{}]*\}|^</?div[^\n]*>$")
 
 
-def write(page: Page, result: Result, folder: Path) -> tuple[Path, Path]:
+def write(
+    page: Page, result: Result, project: Project, folder: Path
+) -> tuple[Path, Path]:
     # The prefix keeps a page named after a library from shadowing it.
     name = f"lesson_{page.path.stem.replace('-', '_')}"
     folder.mkdir(parents=True, exist_ok=True)
     py, ipynb = folder / f"{name}.py", folder / f"{name}.ipynb"
     py.write_bytes(script(page).encode())
-    ipynb.write_bytes(notebook(page, result).encode())
+    ipynb.write_bytes(notebook(page, result, project).encode())
     return py, ipynb
 
 
@@ -42,15 +46,27 @@ def links(page: Page, py: Path, ipynb: Path, data: Path, to_site: str) -> str:
 
 def script(page: Page) -> str:
     title = re.search(r"(?m)^# .*", page.text)
-    blocks = "\n\n\n".join(block.code for block in page.blocks)
+    blocks = "\n\n\n".join(map(as_script, page.blocks))
     return f"{title[0] if title else '#'}\n\n{blocks}\n"
 
 
-def notebook(page: Page, result: Result) -> str:
+def as_script(block: Block) -> str:
+    """A block's code. A session's prints its values, and leaves errors out."""
+    lines = []
+    for example in (x for x in block.examples if TRACEBACK not in x.documented):
+        match names.parse(example.code):
+            case [ast.Expr(value)] if example.documented:
+                lines.append(f"sys.displayhook({ast.unparse(value)})")
+            case _:
+                lines.append(example.code)
+    return "\n".join(["import sys", *lines]) if block.examples else block.code
+
+
+def notebook(page: Page, result: Result, project: Project) -> str:
     """The page's prose and blocks as cells, with their outputs in place."""
     cells = [
         {"id": f"cell-{index}", "metadata": {}, **cell}
-        for index, cell in enumerate(_cells(page, result))
+        for index, cell in enumerate(_cells(page, result, project))
     ]
     kernel = {
         "name": "python3",
@@ -63,9 +79,11 @@ def notebook(page: Page, result: Result) -> str:
     return json.dumps(book | {"cells": cells}, indent=1) + "\n"
 
 
-def _cells(page: Page, result: Result) -> Iterator[dict[str, Any]]:
+def _cells(
+    page: Page, result: Result, project: Project
+) -> Iterator[dict[str, Any]]:
     pictures = pictures_by_block(page, result)
-    for index, prose in enumerate(_prose_between_blocks(page)):
+    for index, prose in enumerate(_prose_between_blocks(page, project)):
         if prose:
             yield {"cell_type": "markdown", "source": prose}
         if index == len(page.blocks):
@@ -78,7 +96,7 @@ def _cells(page: Page, result: Result) -> Iterator[dict[str, Any]]:
             )
         yield {
             "cell_type": "code",
-            "source": block.code,
+            "source": as_script(block),
             "execution_count": index + 1,
             "outputs": outputs + [_display(one) for one in pictures[index]],
         }
@@ -93,15 +111,15 @@ def _display(picture: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _prose_between_blocks(page: Page) -> list[str]:
+def _prose_between_blocks(page: Page, project: Project) -> list[str]:
     """The text before, between and after the blocks, as plain Markdown."""
     starts = {block.fence.start for block in page.blocks}
-    edits = page.unshown + [
+    edits = [*page.markup] + [
         (*page.span(f.start, f.stop), _CUT * (f.start in starts))
         for f in page.fences
         if f.start in starts or f.language in ("output", "exercise")
     ]
-    text, _ = get_data(page.edited(edits))
+    text, _ = project.split_front_matter(edited(page.text, edits))
     text = re.sub(r"(?ms)^## Exercises?$.*?(?=^## |\Z)", "", text)
     text = _SITE_ONLY.sub("", _SITE_LINK.sub(r"\1", text))
     text = _BOX.sub(lambda box: f"**{box[1]}**" if box[1] else "", text)

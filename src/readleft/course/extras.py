@@ -13,7 +13,7 @@ from readleft.course import (
     runtime,
 )
 from readleft.guard.cache import PACKAGE
-from readleft.guard.page import Page
+from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
 from readleft.guard.result import Result
 
@@ -35,9 +35,12 @@ class Extras:
         offered = {f"downloads/{path.name}": path for path in files}
         return offered | live.assets(self.runtime)
 
-    def edit_markdown(self, markdown: str, page: Page | None) -> str:
+    def check(self, page: Page) -> list[Problem]:
+        return practice.check(page)
+
+    def edit_markdown(self, markdown: str) -> str:
         markdown = inserts.fill(markdown, self.docs)
-        return practice.make_slots(markdown, page) if page else markdown
+        return practice.make_slots(markdown)
 
     def edit_html(self, html: str) -> str:
         return maths.render(html)
@@ -51,12 +54,14 @@ class Extras:
         folder: Path,
         to_site: str,
         as_notebook: bool,
-    ) -> str:
+    ) -> tuple[str, list[Problem]]:
         """Write a lesson's downloads beside it; add Run, hovers and links."""
         project = self.project
-        py, ipynb = downloads.write(page, result, folder)
+        py, ipynb = downloads.write(page, result, project, folder)
         if as_notebook and not result.failed:
             html = notebook.render(ipynb, project.cache)
-        html = live.finish_lesson(html, page, project, self.runtime, to_site)
+        runtime = self.runtime
+        html, problems = live.finish(html, page, project, runtime, to_site)
         html = glossary.add_hovers(html, self.meanings)
-        return html + downloads.links(page, py, ipynb, project.data, to_site)
+        html += downloads.links(page, py, ipynb, project.data, to_site)
+        return html, problems

@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 
 from readleft.course import controls, explorer, practice
+from readleft.course.downloads import as_script
 from readleft.course.plan import Step, plan
 from readleft.course.runtime import Runtime
 from readleft.guard.cache import PACKAGE
 from readleft.guard.includes import Includes
-from readleft.guard.page import Page
+from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
 
 STYLES = ["assets/browser/run.css", "assets/browser/grid.css"]
@@ -16,6 +17,7 @@ SCRIPT = "assets/browser/theme.js"  # on every page
 # Later pages are about real PyTorch's behaviour, which a subset cannot show.
 TORCH_PAGE = "docs/core/pytorch.md"
 _LOAD = "snippets/core/attention.py:load"
+_RENDERING = "Check the fence's options, and those of pymdownx.highlight."
 
 
 def assets(runtime: Runtime) -> dict[str, Path]:
@@ -24,39 +26,53 @@ def assets(runtime: Runtime) -> dict[str, Path]:
     return {f"assets/browser/{p.name}": p for p in ours} | runtime.files
 
 
-def finish_lesson(
+def finish(
     html: str, page: Page, project: Project, runtime: Runtime, to_site: str
-) -> str:
+) -> tuple[str, list[Problem]]:
     """Add the controls, exercises and explorer, with their scripts."""
-    off = ""
+    off, problems = "", []
     if runtime.off:
         why = f"{to_site}/about/browser/#when-run-is-off"
         off = f'Run is off in this build of the site (<a href="{why}">why</a>).'
-    blocks = [block.code for block in page.blocks]
-    html = controls.add(html, blocks, steps(page, project), off)
+    shown = ["\n".join(x.text for x in block.source) for block in page.blocks]
+    try:
+        html = controls.add(html, shown, steps(page, project), off)
+    except controls.NotShown as error:
+        if not page.broken_at:  # or the guard has said why
+            message = "this block is not rendered as code that can have Run"
+            line = page.blocks[error.index].line
+            problems.append(Problem(page.name, line, message, _RENDERING))
     html = practice.fill(html, off)
     if explorer.MARK in html:
         try:
-            shown = explorer.html(project, to_site, off)
-            html = html.replace(explorer.MARK, shown)
+            markup = explorer.html(project, to_site, off)
+            html = html.replace(explorer.MARK, markup)
         except (ValueError, OSError) as error:
             line = page.text[: page.text.index(explorer.MARK)].count("\n") + 1
-            page.complain(line, f"the explorer cannot read its data: {error}")
-    if off:
-        return html
-    settings = json.dumps(runtime.settings | {"torch": page.name == TORCH_PAGE})
-    return (
-        f'{html}<script type="application/json" id="readleft-runtime">'
-        f'{settings}</script><script type="module" '
-        f'src="{to_site}/assets/browser/lesson.js"></script>'
-    )
+            message = f"the explorer cannot read its data: {error}"
+            problems.append(Problem(page.name, line, message))
+    if not off:
+        settings = runtime.settings | {"torch": page.name == TORCH_PAGE}
+        html += (
+            '<script type="application/json" id="readleft-runtime">'
+            f'{json.dumps(settings)}</script><script type="module" '
+            f'src="{to_site}/assets/browser/lesson.js"></script>'
+        )
+    return html, problems
 
 
 def steps(page: Page, project: Project) -> list[Step]:
     """What the browser does with each of the page's blocks."""
 
     def load() -> str:
-        return "\n".join(line.text for line in Includes(project).read(_LOAD))
+        includes = Includes(project.extensions["pymdownx.snippets"])
+        return "\n".join(line.text for line in includes.read(_LOAD))
 
-    blocks = [block.code for block in page.blocks]
-    return plan(blocks, load=load, torch=page.name == TORCH_PAGE)
+    blocks = [as_script(block) for block in page.blocks]
+    planned = plan(blocks, load=load, torch=page.name == TORCH_PAGE)
+    return [
+        Step("A session has no Run.", code)
+        if block.examples and step.stand_in is None
+        else step
+        for block, code, step in zip(page.blocks, blocks, planned)
+    ]

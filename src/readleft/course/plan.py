@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from readleft.browser import names
+from readleft.guard.store import imports
 
 _PRESENT = {*sys.stdlib_module_names, "numpy", "readleft"}
 _PRESENT -= {"multiprocessing", "subprocess", "threading"}
@@ -78,7 +79,7 @@ def _libraries(statement: ast.stmt) -> set[str]:
         isinstance(node, ast.Attribute) and node.attr == "draw"
         for node in ast.walk(statement)
     )
-    return names.imports(statement) | ({"matplotlib"} if draws else set())
+    return {*imports(ast.unparse(statement)), *["matplotlib"] * draws}
 
 
 def _remark(statements: list[ast.stmt], torch: bool) -> str:

@@ -12,7 +12,7 @@ from pygments.lexers.python import PythonLexer
 from readleft.course import controls
 from readleft.guard.cache import PACKAGE
 from readleft.guard.fences import Fence, find_fences
-from readleft.guard.page import Page
+from readleft.guard.page import Page, Problem
 
 FOLDER = PACKAGE / "exercises"
 _SLOT = re.compile(r'<div data-exercise="(\w+)"></div>')
@@ -49,17 +49,22 @@ def named(fence: Fence) -> str:
     return " ".join(fence.body).strip()
 
 
-def make_slots(markdown: str, page: Page) -> str:
-    """Put a slot for `fill` in the place of each `exercise` fence."""
-    fences = [fence for fence in page.fences if fence.language == "exercise"]
-    if not fences:
-        return markdown
-    for fence in fences:
+def check(page: Page) -> list[Problem]:
+    """What is wrong with the page's `exercise` fences."""
+    problems = []
+    for fence in (x for x in page.fences if x.language == "exercise"):
         if named(fence) not in names():
             message = f"no exercise is named {named(fence)!r}"
-            page.complain(fence.line, message, f"Known: {', '.join(names())}")
+            known = f"Known: {', '.join(names())}"
+            problems.append(Problem(page.name, fence.line, message, known))
         elif not page.blocks:
-            page.complain(fence.line, "an exercise needs a page with code")
+            message = "an exercise needs a page with code"
+            problems.append(Problem(page.name, fence.line, message))
+    return problems
+
+
+def make_slots(markdown: str) -> str:
+    """Put a slot for `fill` in the place of each `exercise` fence."""
     lines = markdown.split("\n")
     for fence in reversed(list(find_fences(lines))):
         if fence.language == "exercise" and named(fence) in names():

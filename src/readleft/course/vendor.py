@@ -31,12 +31,12 @@ def package(name: str, cache_folder: Path) -> dict[str, Path]:
     """A package's files by name. A wheel is the one file `NAME.zip`."""
     pin, folder = PINS[name], cache_folder / "vendor" / name
     if stored := cache.load(folder / "entry.json", pin, folder):
-        return dict(zip(*stored))
+        return {file: folder / file for file in stored[1]}
     files = _fetch(name, pin)
     for file, content in files.items():
         cache.write_whole(folder / file, content)
     digests = {file: cache.digest(content) for file, content in files.items()}
-    cache.save(folder / "entry.json", pin, list(files), digests)
+    cache.save(folder / "entry.json", pin, None, digests)
     return {file: folder / file for file in files}
 
 

@@ -2,10 +2,10 @@
 
 A page takes one path through this package:
 
-    page       finds its blocks (fences, includes) and numbers (prose)
-    runner     takes a stored result (store) or has one made (server, worker)
+    reader     finds its blocks (fences, includes, sessions) and numbers (prose)
+    runner     has it run (server, worker), or takes a stored result (store)
     compare    lists where result and text differ; accept rewrites the text
     render     puts outputs and pictures (figures) into the HTML
 
-Nothing here knows about attention, or about the events of a MkDocs build.
+Nothing here knows about attention, or about MkDocs.
 """

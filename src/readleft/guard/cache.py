@@ -11,15 +11,15 @@ from typing import Any
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def load(path: Path, key: object, root: Path) -> tuple[Any, list[Path]] | None:
+def load(path: Path, key: object, root: Path) -> tuple[Any, dict] | None:
     """What `save` stored and its files, unless missing, damaged or stale."""
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         entry = json.loads(path.read_bytes())
         whole = entry.pop("checksum") == _digest_json(entry)
         if whole and entry["key"] == _digest_json(key):
-            files = {locate(x, root): old for x, old in entry["files"].items()}
-            if all(digest_file(file) == old for file, old in files.items()):
-                return entry["value"], list(files)
+            files = entry["files"]
+            if all(digest_file(locate(x, root)) == files[x] for x in files):
+                return entry["value"], files
     return None
 
 

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from pymdownx.superfences import RE_NESTED_FENCE_START
 
-PYTHON = {"python", "py", "python3", "py3"}
+PYTHON = {"python", "py", "python3", "py3", "pycon"}
+NOT_RUN = re.compile(r'[ \t]+\.?not-run(?:="([^"]*)")?')
+_NOT_PYTHON = {"cython", "pyx", "py3tb"}  # although their names are close
+_PYTHON_LINE = re.compile(r">>> |import \w|from \S+ import |def \w+\(|print\(")
 _INLINE_CODE = re.compile(r'(`+)[^`"]+\1')
 
 
@@ -16,13 +20,30 @@ class Fence:
     stop: int  # index after the closing line
     prefix: str  # the indentation or quote marks on each line
     marker: str
+    header: str  # what follows the opening marker
     language: str
-    body: list[str]
+    body: tuple[str, ...]
     closed: bool
 
     @property
     def line(self) -> int:
         return self.start + 1
+
+    @property
+    def runs(self) -> bool:
+        return self.language in PYTHON and not NOT_RUN.search(self.header)
+
+    @property
+    def looks_like_python(self) -> bool:
+        """By its language, or its code if it names none, unless `not-run`."""
+        if NOT_RUN.search(self.header):
+            return False
+        names = self.language or re.sub(r'".*?"', "", self.header.lower())
+        words = set(re.findall(r"[\w-]+", names)) - _NOT_PYTHON
+        return any(
+            "python" in word or get_close_matches(word, PYTHON, cutoff=0.7)
+            for word in words
+        ) or (not self.language and any(map(_PYTHON_LINE.match, self.body)))
 
 
 def find_fences(lines: list[str]) -> Iterator[Fence]:
@@ -34,38 +55,24 @@ def find_fences(lines: list[str]) -> Iterator[Fence]:
             fence = _read(lines, index, opening)
             yield fence
             index = fence.stop
-        elif text.startswith("<!--"):  # what is commented out is not shown
-            index = _comment_end(lines, index) + 1
         else:
             index += 1
 
 
-def _comment_end(lines: list[str], start: int) -> int:
-    nested = not re.match(" {0,3}<", lines[start])
-    for index in range(start, len(lines)):
-        if "-->" in lines[index]:
-            return index
-        if nested and not lines[index].strip("> \t"):
-            break  # in a box or a list, a comment is one paragraph at most
-    return start
-
-
 def _read(lines: list[str], start: int, opening: re.Match[str]) -> Fence:
     prefix = lines[start].removesuffix(opening.string)
-    marker = opening["fence"]
+    marker, header = opening["fence"], opening.string[opening.end("fence") :]
     classes = re.findall(r"(?:^|\s)\.([\w-]+)", opening["attrs"] or "")
     language = (opening["lang"] or next(iter(classes), "")).lower()
     body: list[str] = []
     closed = False
     for line in lines[start + 1 :]:
-        if line.startswith(prefix):
-            text = line[len(prefix) :]
-        elif line.strip() == prefix.strip():
-            text = ""
-        else:
+        if not line.startswith(prefix) and line.strip() != prefix.strip():
             break
-        if closed := text.rstrip() == marker:
+        if closed := line[len(prefix) :].rstrip() == marker:
             break
-        body.append(text)
+        body.append(line[len(prefix) :])
     stop = start + 1 + len(body) + closed
-    return Fence(start, stop, prefix, marker, language, body, closed)
+    return Fence(
+        start, stop, prefix, marker, header, language, (*body,), closed
+    )

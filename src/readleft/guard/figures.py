@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure, SubFigure
 
+from readleft.guard.plotted import digest
 from readleft.guard.worker import shown
 
 _OPTIONS: Any = {"svg.fonttype": "none", "svg.hashsalt": "readleft"}
@@ -68,13 +69,14 @@ def _crop(svg: str, figure: Figure, part: Figure | SubFigure) -> dict[str, Any]:
         "svg": re.sub(r'width=.*?viewBox="[^"]*"', frame, svg, count=1),
         "width": round(width * 4 / 3),  # points to CSS pixels
         "height": round(height * 4 / 3),
-        "title": "; ".join(filter(None, titles))
-        or "A figure drawn by the code",
+        "title": "; ".join(filter(None, titles)),
+        "digest": digest(part),
     }
 
 
 def warm_up() -> None:
     """Load fonts and writers once, before the pages fork."""
-    figure = Figure(layout="constrained")
-    figure.subplots().imshow([[0, 1]])
-    pictures(figure)
+    from matplotlib import pyplot
+
+    pyplot.subplots(layout="constrained")[1].imshow([[0, 1]])
+    pyplot.show()

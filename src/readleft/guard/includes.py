@@ -1,9 +1,10 @@
 """Expand `--8<--` includes, and remember where each line came from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markdown import Markdown
 from pymdownx.snippets import (
@@ -11,8 +12,6 @@ from pymdownx.snippets import (
     SnippetMissingError,
     SnippetPreprocessor,
 )
-
-from readleft.guard.project import Project
 
 
 class Line(NamedTuple):
@@ -25,7 +24,7 @@ class IncludeError(Exception):
     """An include names a file or region that cannot be read."""
 
 
-def find_includes(lines: list[str]) -> Iterator[tuple[int, str]]:
+def find_includes(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
     """Yield each include's index and target; a list's markers have none."""
     listing = False
     for index, line in enumerate(lines):
@@ -38,30 +37,31 @@ def find_includes(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 class Includes:
-    def __init__(self, project: Project) -> None:
-        self.appended: list[str] = project.snippets.get("auto_append", [])
-        strict = project.snippets | {"check_paths": True, "auto_append": []}
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.appended: list[str] = options.get("auto_append", [])
+        strict = options | {"check_paths": True, "auto_append": []}
         options = SnippetExtension(**strict).getConfigs()
         self.snippets = SnippetPreprocessor(options, Markdown())
+        self.read = cache(self._read)
 
-    def read(self, target: str) -> list[Line]:
+    def _read(self, target: str) -> tuple[Line, ...]:
         try:
             texts = self.snippets.run([f'--8<-- "{target}"']) if target else []
         except (SnippetMissingError, OSError, UnicodeError) as error:
             raise IncludeError(f'cannot include "{target}": {error}') from None
         if not texts:
-            return []
+            return ()
         parts = self.snippets.parse_snippet_target(target)
         found = self.snippets.get_snippet_path(parts["path"])
         source = self.snippets.read_lines(found) if found else texts
         at = _first_line(source, parts["section"], parts["start"])
         stripped = [line.strip() for line in source]
-        lines = []
+        path, lines = Path(found or parts["path"]), []
         for text in texts:
             if text.strip() in stripped[at:]:  # not so for a nested include
                 at = stripped.index(text.strip(), at) + 1
-            lines.append(Line(text, Path(found or parts["path"]), at))
-        return lines
+            lines.append(Line(text, path, at))
+        return tuple(lines)
 
 
 def _first_line(source: list[str], region: str | None, starts: list) -> int:

@@ -1,21 +1,21 @@
 """Where a guarded project keeps things, and the limits on its pages."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-TIMEOUT = 60
-MAX_OUTPUT = 100_000
-CACHE = ".cache/readleft"
+_LITTER = {".DS_Store", "Thumbs.db", "__pycache__"}
 
 
 @dataclass(frozen=True)
 class Project:
     root: Path
     cache: Path
-    timeout: float = TIMEOUT  # seconds a page
-    max_output: int = MAX_OUTPUT  # bytes a page
-    snippets: dict[str, Any] = field(default_factory=dict)  # pymdownx options
+    timeout: float  # seconds a page
+    max_output: int  # bytes a page
+    extensions: dict[str, dict[str, Any]]  # Markdown's, with their options
+    split_front_matter: Callable[[str], tuple[str, dict[str, Any]]]
 
     @property
     def data(self) -> Path:
@@ -24,6 +24,11 @@ class Project:
     @property
     def import_paths(self) -> list[Path]:
         return [self.root, self.root / "snippets", self.root / "src", self.data]
+
+    def data_files(self) -> list[str]:
+        files = filter(Path.is_file, self.data.rglob("*"))
+        names = (file.relative_to(self.data) for file in files)
+        return sorted(x.as_posix() for x in names if not _LITTER & {*x.parts})
 
     def name(self, path: Path) -> str:
         """The path as messages give it."""

@@ -1,158 +1,121 @@
-"""Find the numbers in prose, and the expressions that they name."""
+"""Find what a page's prose states, by asking the Markdown parser.
 
-import math
+Whatever might matter is tagged in a copy of the page, and the copy is rendered.
+Where a tag ends up in the HTML says what the reader sees there.
+"""
+
 import re
-from dataclasses import dataclass
-from decimal import Decimal
+from html.parser import HTMLParser
+from typing import Any
 
-NUMBER = re.compile(
-    r"""(?x)
-    # After a word or a number, a dash is a hyphen or makes a range.
-    (?P<sign>(?<![A-Za-zÀ-ÖØ-öø-ԯ0-9%)\]-])(?<!-->)(?:[-−–+]|&minus;))?
-    (?<![A-Za-z0-9])(?<!\d\.)
-    (?P<digits>(?>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<!\.)\.\d+))
-    (?!\.\d)  # 2.13.0 is a version
-    (?P<exponent>[eE][-−+]?\d+)?
-    (?P<percent>(?:[^\S\n]|&\w+sp;)?(?:\\?[%％]|&\#37;)|\sper\ ?cent\b)?
-    """
+from markdown import Markdown
+
+from readleft.guard.fences import Fence
+from readleft.guard.numbers import NUMBER, needs_source, number_ending
+from readleft.guard.page import Alt, Edit, Number, edited
+
+_TAG = re.compile("\ue000(\\d+)\ue001")
+_MARKER = re.compile(
+    r"""(?sx) <!--\s*(?:given\s* | =(?P<code>(?:(?!<!--|\n\s*\n).)*?))-->
+    | (?P<broken> <(?:!|--|[–—]) (?P<equals>-*\s*=)? )"""
 )
-_OTHER_NOTATION = re.compile(r"(?<=\d[,_'\u00a0\u2009\u202f])\d++(?!\.\d)")
-_INLINE = r"(?:[^\n]|\n(?![ \t]*\n))"  # any character of the same paragraph
-_CODE_OR_COMMENT = re.compile(
-    rf"(?<![\\`])(`+)(?!`){_INLINE}+?(?<!`)\1(?!`)|<!--(?P<comment>.*?)-->",
-    re.DOTALL,
-)
-_BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
-_TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
-_EXEMPT = re.compile(
-    rf"""(?xms)
-    <(code|pre|script|style|math|svg)\b.*?</\1> | <a\s[^<>]*href{_INLINE}*?</a>
-    | (?P<tag></?[A-Za-z][\w-]*(?:\s+[\w:-]+(?:=(?:"[^"]*"|'[^']*'|[^\s>]+))?)*
-        \s*/?>)
-    | \$\${_INLINE}+?\$\$ | \\\({_INLINE}+?\\\) | ^\s*\\\[{_INLINE}+?\\\]
-    | ^\s*\\begin\{{{_INLINE}+\\end\{{
-    | (?<!\\)\$(?!\s)[^$\n]+(?<!\s)\$
-    | (?<!!)(?!\[!){_BRACKETS}(?:{_TARGET}|\[[^\[\]^]*\])  # a link
-    | (?<=\]){_TARGET}  # an image's address, but not its alternative text
-    | ^[ ]*\[[^\]^]+\]:[^\n]* | \bhttps?://\S+
-    | \{{:?\s*(?:[.\#][A-Za-z]|[\w-]+=)[^{{}}\n]*\}}  # an attribute list
-    """
-)
-_ALT = re.compile(r"""\b(?:alt|title|aria-label)=("[^"]*"|'[^']*')""")
-_CONTAINER = re.compile(r"\s*(?:(?:[-*+:]|\d+\.)\s+|!!!|\?\?\?|===|\[\^\S+)")
+_ALT = re.compile(r"!\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((#figure(?:-\w*)?)\)")
+_VERBATIM = {"code", "pre", "script", "style", "math", "svg"}
+_UNSOURCED = """For a result, write {0}<!--= expression -->.
+For a threshold or version, write {0}<!--given-->."""
+_BROKEN = """Write 1,234.5<!--= expression -->, or a word up to ninety-nine.
+Leave a space between a number and any other comment."""
 
 
-@dataclass(frozen=True)
-class Number:
-    written: str
-    offset: int  # in the page's text
-    line: int
-    expression: str = ""
-
-
-@dataclass(frozen=True)
 class Prose:
-    sourced: list[Number]
-    unsourced: list[Number]
-    stray: list[Number]  # expressions with no number before them
-    comments: list[tuple[int, int]]  # the spans that are not for readers
+    """What a text states. Its fences, at these spans, have been blanked."""
+
+    def __init__(
+        self, text: str, fences: dict[Fence, tuple[int, int]], md: Markdown
+    ) -> None:
+        self.text = text
+        self.numbers: list[Number] = []
+        self.alts: list[Alt] = []
+        self.faults: list[tuple[int, str, str]] = []  # line, message, detail
+        self.markup: list[Edit] = []  # takes out what is not for readers
+        markers, alts = list(_MARKER.finditer(text)), list(_ALT.finditer(text))
+        decimals = list(filter(needs_source, NUMBER.finditer(text)))
+        tags = [(*span, f"{x.prefix}{{}}") for x, span in fences.items()]
+        tags += [(*x.span(), "<!--{}-->") for x in markers if not x["broken"]]
+        inserted = [*alts, *decimals, *(x for x in markers if x["broken"])]
+        tags += [(x.start(), x.start(), "{}") for x in inserted]
+        tags = [(a, b, form.format(f"\ue000{a}\ue001")) for a, b, form in tags]
+        seen = _Seen(md.reset().convert(edited(text, tags)))
+
+        self.fences = [x for x in fences if fences[x][0] in seen.at_all]
+        marked = {
+            self._marker(x) for x in markers if x.start() in seen.as_prose
+        }
+        for found in decimals:
+            if found.start() in seen.as_prose and found.start() not in marked:
+                detail = _UNSOURCED.format(found[0])
+                self._fault(found.start(), f"{found[0]} has no source", detail)
+        for alt in (x for x in alts if x.start() in seen.as_prose):
+            words = " ".join(_MARKER.sub("", alt[1]).split())
+            line = self._line(alt.end())
+            self.alts.append(Alt(line, words, alt[2], alt.start(2)))
+            self.markup.append((*alt.span(), ""))
+
+    def _marker(self, marker: re.Match[str]) -> int | None:
+        """Note what a marker says, and return where its number starts."""
+        at = marker.start()
+        before = self.text[:at].rstrip().rstrip("*_`")
+        written = number_ending(before[-80:])
+        start = len(before) - len(written)
+        code = re.sub(r"\s*\n\s*", " ", marker["code"] or "").strip()
+        touches = written and not self.text[at - 1].isspace()
+        if marker["broken"] and not marker["equals"] and not touches:
+            return None  # an ordinary comment
+        if written and code:
+            self.numbers.append(Number(written, start, self._line(start), code))
+        elif marker["broken"] or marker["code"] is not None:
+            self._fault(at, "this marker is broken", _BROKEN)
+        if not marker["broken"]:
+            self.markup.append((*marker.span(), ""))
+        return start
+
+    def _fault(self, offset: int, message: str, detail: str) -> None:
+        self.faults.append((self._line(offset), message, detail))
+
+    def _line(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
 
 
-def scan(text: str) -> Prose:
-    """Sort the numbers of a page whose fences have been blanked out."""
+class _Seen(HTMLParser):
+    """The tags that a reader sees at all, and those outside code and maths."""
 
-    def number(written: str, offset: int, expression: str = "") -> Number:
-        line = text.count("\n", 0, offset) + 1
-        return Number(written, offset, line, expression)
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.at_all: set[int] = set()
+        self.as_prose: set[int] = set()
+        self.verbatim: list[str] = []  # the open elements, from code inwards
+        # Between the dollar signs of $9.99-$12 is a price, and no formula.
+        self.feed(re.sub(r'arithmatex(?=">[^<]*</span>[\d\ue000])', "", html))
+        self.close()
 
-    text = _without_indented_code(text)
-    by_end = {found.end(): found for found in NUMBER.finditer(text)}
-    prose = Prose([], [], [], [])
-    for found in _CODE_OR_COMMENT.finditer(text):
-        comment = re.sub(r"\s*\n\s*", " ", found["comment"] or "").strip()
-        if comment != "given" and not comment.startswith("="):
-            continue
-        prose.comments.append(found.span())
-        end = len(text[: found.start()].rstrip().rstrip("*_`"))
-        before = by_end.pop(end, None)
-        expression = comment[1:].strip()
-        if comment == "given":
-            continue
-        # In 49,3% the 3% is only a number's tail.
-        whole = before and not _OTHER_NOTATION.match(text, before.start())
-        if before and whole and expression:
-            prose.sourced.append(number(before[0], before.start(), expression))
-        else:
-            prose.stray.append(number("", found.start(), expression))
-    if results := [found for found in by_end.values() if _is_result(found)]:
-        read = _EXEMPT.sub(_hide, _CODE_OR_COMMENT.sub(_hide, text))
-        prose.unsourced.extend(
-            number(found[0], found.start())
-            for found in results
-            if read[found.start("digits")] != "\0"
-        )
-    return prose
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, Any]]) -> None:
+        is_maths = ("class", "arithmatex") in attrs
+        if is_maths or tag in _VERBATIM or tag in self.verbatim:
+            self.verbatim.append(tag)
+        for name, value in attrs:
+            # An abbreviation's definition has no room for a marker.
+            if name in ("alt", "title", "aria-label") and tag != "abbr":
+                self.handle_data(value or "")
 
+    def handle_endtag(self, tag: str) -> None:
+        if self.verbatim[-1:] == [tag]:
+            self.verbatim.pop()
 
-def restate(written: str, value: str) -> str:
-    """`written` if it is `value` at its own precision, else its correction."""
-    parts = NUMBER.fullmatch(written)
-    assert parts
-    percent, sign = parts["percent"] or "", parts["sign"] or ""
-    bare = written.removeprefix(sign).removesuffix(percent).replace(",", "")
-    stated = Decimal("-" * (sign not in "+") + bare.replace("−", "-"))
-    actual = Decimal(value) * (100 if percent else 1)
-    half = Decimal(5).scaleb(int(stated.as_tuple().exponent) - 1)
-    if abs(stated - actual) <= half:
-        return written
-    places = len(parts["digits"].partition(".")[2])
-    plus = "+" if sign == "+" else ""
-    group = "," if "," in written else ""
-    style = "e" if parts["exponent"] and actual else "f"
-    text = format(actual, f"{plus}z{group}.{places}{style}")
-    if "−" in written:
-        text = text.replace("-", "−")
-    return re.sub("^-", sign.strip("+") or "-", text) + percent
+    def handle_data(self, data: str) -> None:
+        tags = set(map(int, _TAG.findall(data)))
+        self.at_all |= tags
+        self.as_prose |= set() if self.verbatim else tags
 
-
-def _is_result(found: re.Match[str]) -> bool:
-    small = (found["exponent"] or "e0")[1] in "-−"
-    return bool("." in found["digits"] or found["percent"] or small)
-
-
-def _hide(found: re.Match[str]) -> str:
-    hidden = list(re.sub(r"[^\n]", "\0", found[0]))
-    if found.groupdict().get("tag"):
-        for alt in _ALT.finditer(found[0]):
-            hidden[slice(*alt.span())] = alt[0]
-    return "".join(hidden)
-
-
-def _without_indented_code(text: str) -> str:
-    """Blank what is indented further than the lists and boxes around it."""
-    lines = text.split("\n")
-    margin: float = 0  # of prose, in steps of four spaces
-    after_gap = in_code = False
-    for index, line in enumerate(lines):
-        content = line.lstrip(" \t")
-        level = len(line.removesuffix(content).expandtabs(4)) // 4
-        if not content.strip():
-            after_gap = True
-            continue
-        was_code, in_code = in_code, (after_gap or in_code) and level > margin
-        if in_code:
-            lines[index] = " " * len(line)
-        else:
-            if after_gap and (margin < math.inf or content == line):
-                margin = level
-            opening = _CONTAINER.match(content)
-            is_odd = opening and (
-                (was_code and not after_gap)
-                or _CONTAINER.match(content, opening.end())
-            )
-            # After HTML or an odd nesting, any indented text may be prose.
-            if is_odd or content.startswith("<"):
-                margin = math.inf
-            margin = max(margin, level + bool(opening))
-        after_gap = False
-    return "\n".join(lines)
+    def handle_comment(self, data: str) -> None:
+        if marker := _TAG.fullmatch(data):
+            self.as_prose.add(int(marker[1]))

@@ -11,63 +11,60 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from readleft.guard.cache import digest
-from readleft.guard.fences import Fence
-from readleft.guard.page import Block, Page
+from readleft.guard.fences import NOT_RUN, Fence
+from readleft.guard.page import Block, Page, edited
 from readleft.guard.result import Result, tidy
 
 _SLOT = re.compile(r"<(?:details\b|/details>|!--pictures:(\d+)-->)")
+# The fence that carries our HTML. Quoting hides it from every extension.
+HTML_FENCE = {
+    "name": "readleft-html",
+    "class": "",
+    "format": lambda source, *_, **__: unquote(source),
+}
 
 
 def prepare(page: Page) -> str:
     """The Markdown to render: outputs made inert, the guard's markup gone."""
-    edits = page.unshown.copy()
+    edits = list(page.markup)
     for index, block in enumerate(page.blocks):
-        if fence := block.output:
-            start, end = page.span(fence.start, fence.stop)
-            text = tidy("\n".join(fence.body))
-        else:
-            fence = block.fence
-            start = end = page.span(fence.start, fence.stop)[1]
-            text = ""
-        gap = "\n" * (start == end)
-        edits.append((start, end, gap + _output_fence(fence, index, text)))
-    return page.edited(edits)
+        fence, html = block.output or block.fence, f"<!--pictures:{index}-->"
+        start, end = page.span(fence.start, fence.stop)
+        if not block.output:
+            edits.append((end, end, "\n" + html_fence(fence, html)))
+            continue
+        text = f"<samp>{escape(tidy(chr(10).join(fence.body)))}</samp>"
+        pre = f'<pre class="readleft-output" tabindex="0">{text}</pre>'
+        edits.append((start, end, html_fence(fence, pre + html)))
+    for fence in page.fences:
+        if mark := NOT_RUN.search(fence.header):
+            why = escape(mark[1] or "the build has not checked this code")
+            note = f"<strong>Not run:</strong> {why}"
+            note = html_fence(fence, f'<p class="readleft-not-run">{note}</p>')
+            # `pyi` looks the same, without the class of the program's blocks.
+            header = NOT_RUN.sub("", fence.header).replace("python", "pyi", 1)
+            opening = f"{note}\n{fence.prefix}{fence.marker}{header}"
+            edits.append((*page.span(fence.start, fence.line), opening))
+    return edited(page.text, edits)
 
 
-def _output_fence(at: Fence, index: int, text: str) -> str:
-    # Quoting hides the text from every Markdown extension, includes too.
-    lines = ["```output", f"{index} {quote(text)}", "```"]
+def html_fence(at: Fence, html: str) -> str:
+    """Markdown that gives this HTML, as deeply nested as a fence."""
+    lines = ["```readleft-html", quote(html), "```"]
     return "\n".join(at.prefix + line for line in lines)
-
-
-def format_output(source: str, *_: object, **__: object) -> str:
-    """The superfences formatter for what `prepare` wrote."""
-    found = re.fullmatch(r"(\d+) ?(\S*)", source)
-    slot = f"<!--pictures:{found[1]}-->" if found else ""
-    text = escape(unquote(found[2]) if found else source)
-    if not text:
-        return slot
-    pre = f'<pre class="readleft-output" tabindex="0"><samp>{text}</samp></pre>'
-    return pre + slot
 
 
 def pictures_by_block(page: Page, result: Result) -> list[list[dict[str, Any]]]:
     """Each block's pictures, with the author's text for them as `alt`."""
-    drawn = {
-        id(step): event.get("pictures", [])
-        for step, event in zip(page.steps, result.steps)
-    }
-    return [
-        _described(block, drawn.get(id(block), [])) for block in page.blocks
+    pictures: list[list[dict[str, Any]]] = [[] for _ in page.blocks]
+    events = [
+        e for s, e in zip(page.steps, result.steps) if isinstance(s, Block)
     ]
-
-
-def _described(block: Block, pictures: list[dict[str, Any]]) -> list[dict]:
-    alts = dict(enumerate(text for _, text in block.alts))
-    return [
-        picture | {"alt": alts.get(index, picture["title"])}
-        for index, picture in enumerate(pictures)
-    ]
+    for found, block, event in zip(pictures, page.blocks, events):
+        texts = dict(enumerate(alt.text for alt in block.alts))
+        for index, picture in enumerate(event.get("pictures", [])):
+            found.append(picture | {"alt": texts.get(index, picture["title"])})
+    return pictures
 
 
 def add_pictures(
@@ -75,24 +72,21 @@ def add_pictures(
 ) -> None:
     """Fill the slots. A picture inside `<details>` goes after it, in view."""
     pictures = pictures_by_block(page, result)
-    waiting: list[str] = []
-    depth = 0
+    waiting, depth = "", 0
 
     def fill(found: re.Match[str]) -> str:
-        nonlocal depth
-        if found[1] is None:
-            depth += 1 if found[0] == "<details" else -1
-        elif images := [
-            _save(p, site, to_site) for p in pictures[int(found[1])]
-        ]:
-            waiting.append(
-                f'<div class="readleft-pictures" data-block="{found[1]}">'
-                f"{''.join(images)}</div>"
-            )
+        nonlocal waiting, depth
         text = "" if found[1] else found[0]
+        if text:
+            depth += 1 if text == "<details" else -1
+        elif drawn := pictures[int(found[1])]:
+            images = "".join(_save(one, site, to_site) for one in drawn)
+            waiting += (
+                f'<div class="readleft-pictures" data-block="{found[1]}">'
+            )
+            waiting += f"{images}</div>"
         if depth <= 0:
-            text += "".join(waiting)
-            waiting.clear()
+            text, waiting = text + waiting, ""
         return text
 
     if any(pictures):
@@ -107,13 +101,4 @@ def _save(picture: dict[str, Any], site: Path, to_site: str) -> str:
     return (
         f'<img src="{to_site}/{name}" alt="{escape(picture["alt"])}" '
         f'width="{picture["width"]}" height="{picture["height"]}">'
-    )
-
-
-def problem_box(text: str) -> str:
-    return (
-        '<div class="admonition failure" role="alert">'
-        '<p class="admonition-title">This site would fail its build</p>'
-        f'<pre style="white-space: pre-wrap"><samp>{escape(text)}</samp></pre>'
-        "</div>"
     )

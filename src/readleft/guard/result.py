@@ -2,29 +2,29 @@
 
 import json
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from readleft.guard.page import Block, Page
 
 
-@dataclass
-class Result:
+class Result(NamedTuple):
     """One entry in `steps` for each of the page's steps that was reached.
 
-    A block's has `output` and `pictures`, and a number's has `value`. One
-    that failed has `error` and `stack` in their place.
+    A block's has `output` and `pictures`, and a number's has `value`. One that
+    failed has `error` and `stack`, where the page's own file has no name.
     """
 
-    steps: list[dict[str, Any]] = field(default_factory=list)
-    inputs: dict[str, str] = field(default_factory=dict)  # file: digest
-    variables: list[str] = field(default_factory=list)  # of the environment
-    has_children: bool = False  # if so, its inputs are not all known
+    steps: list[dict[str, Any]]
+    inputs: dict[str, str]  # the files that it opened, with their digests
 
     @property
     def failed(self) -> bool:
         return any("error" in step for step in self.steps)
+
+
+def failure(message: str, step: int = 0) -> Result:
+    return Result([{}] * step + [{"error": message, "stack": []}], {})
 
 
 def tidy(output: str) -> str:
@@ -33,39 +33,36 @@ def tidy(output: str) -> str:
     return "\n".join(line.rstrip() for line in lines).rstrip()
 
 
-def read_result(folder: Path, page: Page, max_output: int) -> Result:
-    def read(name: str, limit: int = -1) -> bytes:
-        if not (folder / name).exists():
-            return b""
-        with (folder / name).open("rb") as file:
-            return file.read(limit)
+def read_result(folder: Path, page: Page, verdict: str, limit: int) -> Result:
+    """`verdict` says why the process was stopped, if it was."""
+
+    def read(name: str, size: int = -1) -> bytes:
+        with (folder / name).open("a+b") as file:  # it may not exist yet
+            file.seek(0)
+            return file.read(size)
 
     events = [json.loads(line) for line in read("events").split(b"\n")[:-1]]
     last = events.pop() if events and "inputs" in events[-1] else {}
-    steps = [event for event in events if event["end"] <= max_output]
-    uncaught = last.pop("uncaught", None)
-    stdout, at = read("stdout", max_output), 0
+    steps = [event for event in events if event["end"] <= limit]
+    stdout, at = read("stdout", limit), 0
     blocks = [e for s, e in zip(page.steps, steps) if isinstance(s, Block)]
+    if blocks and len(steps) == len(page.steps):
+        blocks[-1]["end"] = len(stdout)  # threads may print after the block
     for block in blocks:
-        # Threads and exit handlers may print after the last block has ended.
-        finished = block is blocks[-1] and len(steps) == len(page.steps)
-        end = len(stdout) if finished else block["end"]
-        block["output"] = tidy(stdout[at:end].decode(errors="replace"))
-        at = end
-    for event in steps:
-        del event["end"]
-    verdict = read("verdict").decode()
+        text, at = stdout[at : block["end"]], block["end"]
+        block["output"] = tidy(text.decode(errors="replace"))
     if verdict or not last:
         crash = read("crash").decode(errors="replace")
         frames = re.findall(r'File "(.+)", line (\d+)', crash)
-        steps[len(page.steps) - 1 :] = []  # a late death is the last step's
-        steps.append(
-            {
-                "error": verdict or "the code ends its own process",
-                "stack": [(file, int(line)) for file, line in frames[::-1]],
-            }
-        )
-    elif uncaught:
-        index, failure = uncaught
-        steps[index:] = [failure]
-    return Result(steps, **last)
+        stack = [(file, int(line)) for file, line in frames[::-1]]
+        error = verdict or "the code ends its own process"
+        # If the process dies after the last step, blame that step.
+        steps[len(page.steps) - 1 :] = [{"error": error, "stack": stack}]
+    for index, event in last.get("uncaught", []):
+        steps[index:] = [event]
+    for step in steps:
+        step.pop("end", None)
+        for at, (file, line) in enumerate(step.get("stack", [])):
+            if Path(file).parts[-2:] == (folder.name, "page.py"):
+                step["stack"][at] = "", line
+    return Result(steps, last.get("inputs", {}))

@@ -1,7 +1,7 @@
 """The parent of all page processes: it imports libraries once, then forks.
 
-Each line of standard input is a batch of job folders. A folder's name goes to
-standard output when its process has ended and `verdict` has been written.
+Each line of standard input is a batch of jobs. When a job's process has ended,
+a line of standard output gives its folder, and why it was stopped if it was.
 """
 
 import gc
@@ -19,20 +19,19 @@ from typing import Any
 
 from readleft.guard.worker import run_job
 
-_START: Any = multiprocessing.get_context(
-    # macOS has fork, but its system libraries do not survive it.
-    "fork" if sys.platform == "linux" else "spawn"
-)
+# macOS has fork, but its system libraries do not survive it.
+_FORKS = sys.platform == "linux"
+_START: Any = multiprocessing.get_context("fork" if _FORKS else "spawn")
 _MAX_STDERR = 50_000_000
 # Signals are noted, not raised: an exception in a finaliser would be lost.
 _stop_signals: list[int] = []
 
 
 class Job:
-    def __init__(self, folder: Path) -> None:
-        job = json.loads((folder / "job.json").read_bytes())
-        self.folder, self.limits = folder, job
-        self.process = _START.Process(target=run_job, args=(folder, job))
+    def __init__(self, job: dict[str, Any]) -> None:
+        self.folder, self.limits = Path(job["folder"]), job
+        self.folder.mkdir()
+        self.process = _START.Process(target=run_job, args=(self.folder, job))
         self.process.start()
         self.deadline = time.monotonic() + job["timeout"]
 
@@ -62,32 +61,42 @@ class Job:
         self.process.join()
 
 
-def run_batch(folders: list[str], at_once: int) -> None:
+def run_batch(jobs: list[dict[str, Any]], stop_file: Path) -> None:
     running: list[Job] = []
+    spoke = time.monotonic()
     try:
-        while (folders or running) and not _stop_signals:
-            while folders and len(running) < at_once:
-                running.append(Job(Path(folders.pop(0))))
+        while (jobs or running) and not (_stop_signals or stop_file.exists()):
+            while jobs and len(running) < cores():
+                running.append(Job(jobs.pop(0)))
             wait([job.process.sentinel for job in running], timeout=0.05)
             for job in running.copy():
                 if (verdict := job.verdict()) is not None:
                     job.stop()
                     running.remove(job)
-                    (job.folder / "verdict").write_text(verdict)
-                    print(job.folder.name)
+                    print(job.folder.name, verdict)
+            if running and time.monotonic() > spoke + 3:
+                spoke = time.monotonic()
+                print("busy")
     finally:
         for job in running:
             job.stop()
 
 
+def cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def preload(libraries: list[str], warm: bool) -> None:
+    gc.disable()
     for library in sorted(set(libraries) - sys.modules.keys()):
         with suppress(ImportError):  # the page that needs it will say so
             import_module(library)
             if library == "matplotlib" and warm:
-                import_module("matplotlib.pyplot")
                 import_module("readleft.guard.figures").warm_up()
     gc.freeze()  # or each child's collector would copy the parent's memory
+    gc.enable()
 
 
 def main() -> None:
@@ -96,13 +105,12 @@ def main() -> None:
         signal.signal(number, lambda number, _: _stop_signals.append(number))
     with suppress(BrokenPipeError):
         for line in sys.stdin:
-            batch = json.loads(line)
-            if _START.get_start_method() == "fork":
-                gc.disable()
-                # A warm-up is wasted on a single page.
-                preload(batch["libraries"], len(batch["folders"]) != 1)
-                gc.enable()
-            run_batch(batch["folders"], batch["at_once"])
+            libraries, jobs, stop_file = json.loads(line)
+            if _FORKS:
+                preload(libraries, warm=len(jobs) != 1)  # one page gains none
+            run_batch(jobs, Path(stop_file))
+            if _stop_signals:
+                break
 
 
 if __name__ == "__main__":

@@ -1,66 +1,54 @@
-"""Keep each page's result under a key of everything that it depends on.
+"""Keep pages' results, for the editing loop and for missing frameworks.
 
 Every result goes to the cache. A page that imports a pinned framework also
 has one in `results/`, which is committed so that readers need no framework.
 """
 
-import json
-import os
+import ast
 import re
 import sys
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
-from readleft.guard.cache import (
-    PACKAGE,
-    digest,
-    digest_file,
-    locate,
-    write_whole,
-)
-from readleft.guard.inputs import digest_variable
-from readleft.guard.page import Block, Page
+from readleft.guard import cache as entries
+from readleft.guard.page import Page
 from readleft.guard.project import Project
 from readleft.guard.result import Result
 
-FRAMEWORKS = ("jax", "keras", "torch", "transformers")
-_IMPORT = re.compile(r"(?m)(?:^|;)\s*(?:from\s+(\w+)|import\s+([\w., ]+))")
-
-
-def program(page: Page) -> list[tuple[bool, str]]:
-    """Each step as (is it a block, its code)."""
-    return [
-        (True, step.code)
-        if isinstance(step, Block)
-        else (False, step.expression)
-        for step in page.steps
-    ]
+FRAMEWORKS = {"jax", "keras", "torch", "transformers"}
 
 
 @cache
-def imports(code: str) -> set[str]:
-    return {
-        name
-        for found in _IMPORT.findall(code)
-        for name in re.findall(r"(?:^|,)\s*(\w+)", "".join(found))
-    }
+def imports(code: str) -> frozenset[str]:
+    """The top-level packages that the code imports, inside functions too."""
+    modules = []
+    with suppress(SyntaxError, ValueError):  # running it reports the error
+        for node in ast.walk(ast.parse(code)) if "import" in code else ():
+            if isinstance(node, ast.Import):
+                modules += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                modules.append(node.module)
+    return frozenset(module.partition(".")[0] for module in modules)
 
 
 def page_imports(page: Page) -> set[str]:
-    return imports("\n".join(block.code for block in page.blocks))
+    return {name for block in page.blocks for name in imports(block.code)}
 
 
-def environment() -> str:
-    """A fingerprint of Python, every installed library and the guard."""
-    folders = [Path(entry) for entry in sys.path if "-packages" in entry]
-    libraries = [
-        name
-        for folder in filter(Path.is_dir, folders)
-        for name in os.listdir(folder)  # noqa: PTH208
-        if name.endswith((".dist-info", ".egg-info"))  # these name the version
-    ]
-    guard = [digest_file(path) for path in (PACKAGE / "guard").glob("*.py")]
-    return _digest([sys.version, sorted(libraries), sorted(guard)])
+def program(page: Page) -> list[tuple[str, object]]:
+    """Each step's code and, if it is a block, the examples of its session."""
+    return [(step.code, getattr(step, "examples", None)) for step in page.steps]
+
+
+def installed(library: str) -> str:
+    """A library's version, or nothing if it cannot be imported."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    with suppress(PackageNotFoundError):
+        return version(library).partition("+")[0] if find_spec(library) else ""
+    return ""
 
 
 class Store:
@@ -68,82 +56,57 @@ class Store:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.environment = environment()
-        self.data = sorted(map(project.name, project.data.rglob("*")))
-        self.digest = cache(
-            lambda name: digest_file(locate(name, project.root))
-        )
-        self.modules = cache(_modules)
-        constraints = project.root / "constraints.txt"
-        text = (
-            constraints.read_text("utf-8-sig") if constraints.exists() else ""
-        )
-        self.pinned = dict(re.findall(r"(?m)^([\w-]+)\s*==\s*([\w.]+)", text))
+        self.data = {
+            name: entries.digest_file(project.data / name)
+            for name in project.data_files()
+        }
+        file = project.root / "constraints.txt"
+        text = file.read_text("utf-8-sig") if file.exists() else ""
+        self.pins = re.findall(r"(?m)^([\w-]+)\s*==\s*([\w.]+)", text.lower())
+
+    @cached_property
+    def environment(self) -> str:
+        """A fingerprint of Python, every installed library and the guard."""
+        folders = [Path(entry) for entry in sys.path if "-packages" in entry]
+        names = [path.name for x in folders for path in x.glob("*.*-info")]
+        guard = map(entries.digest_file, Path(__file__).parent.glob("*.py"))
+        parts = [sys.version, *sorted(names), *sorted(guard)]
+        return entries.digest(ascii(parts).encode())
 
     def frameworks(self, page: Page) -> dict[str, str]:
         """The frameworks that the page imports, each with its pin or ""."""
-        used = page_imports(page)
-        return {n: self.pinned.get(n, "") for n in FRAMEWORKS if n in used}
+        used = sorted(page_imports(page) & FRAMEWORKS)
+        return {name: dict(self.pins).get(name, "") for name in used}
 
     def is_pinned(self, page: Page) -> bool:
         pins = self.frameworks(page)
         return bool(pins) and all(pins.values())
 
+    def unmet_pins(self, page: Page) -> dict[str, str]:
+        pins = self.frameworks(page).items()
+        return {name: pin for name, pin in pins if installed(name) != pin}
+
     def load(self, page: Page, *, committed: bool) -> Result | None:
-        path, key = self._entry(page, committed)
-        try:
-            stored = json.loads(path.read_bytes())
-            whole = stored.pop("checksum") == _digest(stored)
-        except (OSError, ValueError, TypeError, KeyError, AttributeError):
-            return None
-        if not whole or stored["key"] != key:
-            return None
-        inputs = stored["inputs"]
-        current = all(self.digest(name) == inputs[name] for name in inputs)
-        for name, value in stored.get("variables", {}).items():
-            current &= digest_variable(name) == value
-        return Result(stored["steps"], inputs) if current else None
+        stored = entries.load(*self._entry(page, committed), self.project.root)
+        return Result(*stored) if stored else None
 
     def save(self, page: Page, result: Result, *, committed: bool) -> Path:
+        """Store a result. One that failed only displaces the one before."""
         path, key = self._entry(page, committed)
         inputs = {
-            name: value
-            for name, value in sorted(result.inputs.items())
+            name: digest
+            for name, digest in sorted(result.inputs.items())
             if not (committed and Path(name).is_absolute())
         }
-        stored = {"key": key, "inputs": inputs, "steps": result.steps}
-        if not committed:
-            stored["variables"] = {
-                name: digest_variable(name) for name in result.variables
-            }
-        stored["checksum"] = _digest(stored)
-        write_whole(path, json.dumps(stored, indent=1).encode() + b"\n")
+        entries.save(path, None if result.failed else key, result.steps, inputs)
         return path
 
-    def _entry(self, page: Page, committed: bool) -> tuple[Path, str]:
+    def _entry(self, page: Page, committed: bool) -> tuple[Path, object]:
         name = re.sub(r"^docs/|^/|:", "", page.name).removesuffix(".md")
         if committed:
-            folder = self.project.root / "results"
-            setting: object = self.frameworks(page)
+            folder, used = self.project.root / "results", page_imports(page)
+            setting: object = sorted(x for x in self.pins if x[0] in used)
         else:
             folder = self.project.cache / "pages"
-            limits = page.timeout, self.project.max_output
-            setting = self.environment, self.data, limits, self._local(page)
-        return folder / f"{name}.json", _digest([program(page), setting])
-
-    def _local(self, page: Page) -> list[str]:
-        """What its imports could find, since a new module may hide another."""
-        used = page_imports(page)
-        return [
-            self.project.name(folder / name)
-            for folder in page.folders + self.project.import_paths
-            for name in sorted(used & self.modules(folder))
-        ]
-
-
-def _modules(folder: Path) -> set[str]:
-    return {path.name.removesuffix(".py") for path in folder.glob("*")}
-
-
-def _digest(value: object) -> str:
-    return digest(json.dumps(value).encode())
+            setting = self.environment, page.timeout, self.project.max_output
+        return folder / f"{name}.json", [program(page), self.data, setting]

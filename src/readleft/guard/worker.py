@@ -1,18 +1,19 @@
 """Run one page's steps in this process, which is used for nothing else.
 
-A job is a folder. The runner writes `job.json` there. This process leaves
-`stdout`, `stderr`, `crash` (the stack, if it is killed) and `events`: a line
-of JSON for each step, and a last line for the whole page.
+A job is a folder. This process leaves there `stdout`, `stderr`, `crash` (the
+stack, if it is killed) and `events`: a line of JSON for each step, and a last
+line for the whole page. The blocks are its `page.py`, as if they were pasted.
 """
 
+import ast
 import atexit
 import faulthandler
 import io
 import json
-import linecache
 import math
 import numbers
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -23,12 +24,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from readleft.guard.watch import Watch
+from readleft.guard.sessions import NEXT_EXAMPLE, TRACEBACK
+from readleft.guard.watch import watch_inputs
 
 shown: list[dict[str, Any]] = []  # pictures, left here by `figures`
 
 
-class NoInput(io.TextIOBase):
+class _NoInput(io.TextIOBase):
     def read(self, size: int | None = -1) -> NoReturn:
         raise OSError("the code waits for input, and a build has none")
 
@@ -36,58 +38,61 @@ class NoInput(io.TextIOBase):
     buffer = property(lambda self: self)
 
 
-class Uncaught:
-    """Keep the first exception that Python would only print and pass over."""
-
-    def __init__(self) -> None:
-        self.block = 0  # the step of the block that started last
-        self.first: tuple[int, dict[str, Any]] | None = None
-        threading.excepthook = sys.unraisablehook = self._note
-
-    def _note(self, raised: Any) -> None:
-        if not self.first and raised.exc_type is not SystemExit:
-            self.first = self.block, _describe(raised.exc_value)
-
-
 def run_job(folder: Path, job: dict[str, Any]) -> None:
-    _isolate(folder)
-    watch = Watch(Path(job["root"]), Path(job["data"]), folder / "work")
-    sys.path += job["import_paths"]
+    _isolate(folder, job)
+    inputs = watch_inputs(Path(job["root"]), folder)
     sys.modules["__main__"] = main = ModuleType("__main__")
-    process, uncaught = os.getpid(), Uncaught()
+    main.__file__ = sys.argv[0] = str(folder / "page.py")
+    blocks = [code for code, examples in job["steps"] if examples is not None]
+    Path(main.__file__).write_bytes("\n".join(blocks).encode())
+    process, block, above = os.getpid(), 0, ""
+    uncaught = []  # exceptions that Python would only print and pass over
+
+    def note(raised: Any) -> None:
+        if raised.exc_type is not SystemExit:
+            uncaught.append((block, _describe(raised.exc_value)))
+
+    threading.excepthook = sys.unraisablehook = note
     with (folder / "events").open("w", buffering=1) as events:
-        for index, (is_block, code) in enumerate(job["steps"]):
-            step = _run_block if is_block else _evaluate
-            if is_block:
-                uncaught.block = index
+        for index, (code, examples) in enumerate(job["steps"]):
             try:
-                event = step(code, f"<step {index}>", vars(main))
+                if examples is None:
+                    event = _evaluate(code, vars(main))
+                else:
+                    block = index
+                    event = _run_block(code, examples, above, vars(main))
+                    above += "\n" * (code.count("\n") + 1)
             except BaseException as error:
                 event = _describe(error)
             if os.getpid() != process:  # the code forked, and this is its child
                 os._exit(0)
             event["end"] = (folder / "stdout").stat().st_size
             print(json.dumps(event), file=events)
-            if is_block and "error" in event:
+            if examples is not None and "error" in event:
                 break
         # End as a script does: wait for threads, then run exit handlers.
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
-        last = watch.summary() | {"uncaught": uncaught.first}
+        last = {"inputs": inputs.copy(), "uncaught": uncaught[:1]}
         print(json.dumps(last), file=events)
+    os._exit(0)  # unloading the libraries would only take time
 
 
-def _isolate(folder: Path) -> None:
+def _isolate(folder: Path, job: dict[str, Any]) -> None:
     for name in ("work", "tmp"):
         (folder / name).mkdir()
     os.chdir(folder / "work")
+    for name in job["data_files"]:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(Path(job["data"], name), name)
     tempfile.tempdir = os.environ["TMPDIR"] = str(folder / "tmp")
     # Swapping descriptors catches C code and child processes as well.
     # Standard input is open for writing only, so that reading it fails.
-    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
     for number, path in enumerate((os.devnull, "../stdout", "../stderr")):
         os.dup2(os.open(path, flags), number)
-    sys.stdin, sys.argv = NoInput(), ["page.py"]
+    sys.stdin, sys.argv[1:] = _NoInput(), []
+    sys.path += job["import_paths"]
     signal.signal(signal.SIGINT, signal.default_int_handler)
     crash = os.open("../crash", flags)
     faulthandler.enable(crash, all_threads=False)
@@ -95,21 +100,34 @@ def _isolate(folder: Path) -> None:
         os.setsid()
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         faulthandler.register(signal.SIGTERM, crash, False, chain=True)
-    del sys.modules["readleft"]  # a page that imports it must be seen to
 
 
-def _run_block(code: str, name: str, names: dict[str, Any]) -> dict[str, Any]:
-    linecache.cache[name] = (len(code), None, code.splitlines(True), name)
+def _run_block(
+    code: str, examples: list[Any], above: str, names: dict[str, Any]
+) -> dict[str, Any]:
+    """Run a block. `above` has a blank line for each line before it."""
+    file = sys.argv[0]
     shown.clear()
-    exec(compile(code, name, "exec"), names)
+    if not examples:
+        exec(compile(above + code, file, "exec"), names)
+    for start, example, documented in examples:
+        print(end=NEXT_EXAMPLE, flush=True)
+        try:
+            tree = ast.parse(above + "\n" * start + example, file)
+            exec(compile(ast.Interactive(tree.body), file, "single"), names)
+        except Exception as error:
+            if TRACEBACK not in documented:
+                raise
+            print(TRACEBACK, "  ...", sep="\n")
+            print(traceback.format_exception_only(error)[-1], end="")
     if not sys.stdout.closed:
         sys.stdout.flush()
     return {"pictures": shown.copy()}
 
 
-def _evaluate(code: str, name: str, names: dict[str, Any]) -> dict[str, Any]:
+def _evaluate(code: str, names: dict[str, Any]) -> dict[str, Any]:
     # Readers never run an expression, so the blocks must not depend on it.
-    first, second = (_value(code, name, names) for _ in range(2))
+    first, second = (_value(code, names) for _ in range(2))
     if first != second:
         raise ValueError(
             f"it gives {first} and then {second}, so it changes something; "
@@ -118,9 +136,9 @@ def _evaluate(code: str, name: str, names: dict[str, Any]) -> dict[str, Any]:
     return {"value": first}
 
 
-def _value(code: str, name: str, names: dict[str, Any]) -> str:
+def _value(code: str, names: dict[str, Any]) -> str:
     with redirect_stdout(io.StringIO()):
-        value = eval(compile(code, name, "eval"), names.copy())
+        value = eval(code, names.copy())
     if hasattr(value, "item"):  # a NumPy or PyTorch scalar
         value = value.item()
     if isinstance(value, numbers.Integral):

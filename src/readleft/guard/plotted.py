@@ -1,0 +1,148 @@
+"""A short digest of the values and labels that a Matplotlib figure shows.
+
+Nothing that the layout decides goes into it, so fonts and sizes do not count.
+Values differ in their last digits between machines, and a hash would magnify
+that. So each byte is a weighted sum of them, which rounding moves by one step
+at most, plus a byte of the labels' hash.
+"""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from matplotlib import category, collections, patches, text, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.path import Path
+
+_STEP = 1e-3  # of an axis or a colour scale: about a pixel
+_MARKERS = collections.PathCollection, collections.EllipseCollection
+
+Facts = Iterator[Any]  # arrays of values on one scale, and exact labels
+
+
+def digest(figure: FigureBase) -> str:
+    labels, values = sha256(), [np.zeros(0)]
+    for fact in _facts(figure):
+        if isinstance(fact, np.ndarray):
+            finite = np.isfinite(fact)
+            labels.update(finite.tobytes())
+            values.append(_scaled(fact[finite]))
+        else:
+            labels.update(str(fact).encode() + b"\0")
+    scaled = np.concatenate(values)
+    weights = np.random.RandomState(0)  # NumPy promises to keep this stream
+    sums: Any = [weights.randn(len(scaled)) @ scaled / _STEP for _ in range(4)]
+    return bytes(
+        (round(x) + h) % 256 for x, h in zip(sums, labels.digest())
+    ).hex()
+
+
+def _scaled(values: np.ndarray) -> np.ndarray:
+    """The values from 0 to 1, then where that range starts and its size."""
+    low, high = (values.min(), values.max()) if values.size else (0, 0)
+    size = max(high - low, 1e-6 * abs(high)) or 1
+    return np.append((values - low) / size, [low / size, np.log(size)])
+
+
+def _facts(artist: Any) -> Facts:
+    if not artist.get_visible():
+        return
+    if isinstance(artist, Axes):
+        yield from _axes(artist)
+    elif isinstance(artist, text.Text):
+        yield from filter(None, [artist.get_text()])
+    else:  # a figure, a legend, a table
+        for child in artist.get_children():
+            yield from _facts(child)
+
+
+def _axes(ax: Any) -> Facts:
+    yield from map(ax.get_title, ("left", "center", "right"))
+    yield ax.get_xlabel(), ax.get_ylabel(), getattr(ax, "get_zlabel", str)()
+    if ax.get_label() == "<colorbar>":  # it repeats its image's scale
+        return
+    if cell := ax.get_subplotspec():
+        yield cell.rowspan, cell.colspan
+    drawn = [*ax.lines, *ax.images, *ax.collections, *ax.patches, *ax.texts]
+    drawn = [artist for artist in drawn if artist.get_visible()]
+    others = [
+        *ax.texts,
+        *ax.tables,
+        *ax.artists,
+        *ax.child_axes,
+        ax.get_legend(),
+    ]
+    for artist in filter(None, others):
+        yield from _facts(artist)
+    points = [_floats(_points(artist, ax)).reshape(-1, 2) for artist in drawn]
+    yield [len(some) for some in points]
+    xs, ys = np.concatenate([np.zeros((0, 2)), *points]).T
+    yield from _axis(
+        ax.xaxis, xs, [] if ax.get_autoscalex_on() else ax.get_xlim()
+    )
+    yield from _axis(
+        ax.yaxis, ys, [] if ax.get_autoscaley_on() else ax.get_ylim()
+    )
+    for artist in drawn:
+        yield from _other_values(artist)
+
+
+def _axis(axis: Any, values: np.ndarray, limits: Any) -> Facts:
+    """An axis with its values. Ticks count only if the author chose them."""
+    yield axis.get_scale(), bool(axis.get_inverted())
+    locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
+    ticks: Any = []
+    if isinstance(locator, ticker.FixedLocator | category.StrCategoryLocator):
+        ticks = locator()
+        if not isinstance(formatter, ticker.ScalarFormatter):
+            yield from formatter.format_ticks(ticks)
+    yield from getattr(formatter, "seq", [])
+    yield axis.get_transform().transform(
+        np.concatenate([values, limits, ticks])
+    )
+
+
+def _points(artist: Any, ax: Any) -> Any:
+    """Where an artist stands, in the coordinates of the data."""
+    if isinstance(artist, text.Annotation):
+        x, y = artist.xy if artist.xycoords == "data" else (np.nan, np.nan)
+        return ax.convert_xunits(x), ax.convert_yunits(y)
+    if isinstance(artist, text.Text):
+        in_data = artist.get_transform() is ax.transData
+        return artist.get_unitless_position() if in_data else []
+    if isinstance(artist, patches.FancyArrowPatch):  # its outline is in points
+        return vars(artist)["_posA_posB"] or []
+    if isinstance(artist, collections.QuadMesh):
+        return artist.get_coordinates()
+    if hasattr(artist, "get_extent"):
+        return np.reshape(artist.get_extent(), (2, 2)).T
+    if isinstance(artist, collections.Collection):
+        if hasattr(artist, "U") or isinstance(artist, _MARKERS):
+            return artist.get_offsets()
+        paths: Any = artist.get_paths()
+    else:
+        paths = [artist.get_path()]
+    corners = [
+        x.vertices[x.codes != Path.CLOSEPOLY].reshape(-1, 2) for x in paths
+    ]
+    to_data = artist.get_transform() - ax.transData
+    return to_data.transform(np.concatenate([np.zeros((0, 2)), *corners]))
+
+
+def _other_values(artist: Any) -> Facts:
+    """What an artist shows as colours, as sizes or as arrows."""
+    if (array := getattr(artist, "get_array", lambda: None)()) is not None:
+        yield array.shape
+        yield _floats(artist.get_clim())
+        shades = artist.norm(np.ma.clip(array, *artist.get_clim()))
+        yield np.append(_floats(shades), [0, 1])
+    if len(sizes := getattr(artist, "get_sizes", str)()) > 1:
+        yield _floats(sizes)
+    if hasattr(artist, "U"):
+        yield _floats([artist.U, artist.V])
+
+
+def _floats(values: Any) -> np.ndarray:
+    return np.ma.asarray(values, dtype=float).filled(np.nan).ravel()

@@ -1,0 +1,37 @@
+"""Split an interactive session into its examples."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+TRACEBACK = "Traceback (most recent call last):"
+NEXT_EXAMPLE = "\0>>>"  # the worker prints this to keep their outputs apart
+
+
+class Example(NamedTuple):
+    start: int  # index of the line with the prompt
+    code: str
+    documented: list[str]  # the lines of output under it
+
+    @property
+    def output_start(self) -> int:
+        return self.start + self.code.count("\n") + 1
+
+
+def find_examples(session: str) -> tuple[Example, ...]:
+    lines = session.split("\n")
+    prompts = [i for i, line in enumerate(lines) if re.match(">>>( |$)", line)]
+    examples = []
+    for start, stop in pairwise([*prompts, len(lines)]):
+        code, *rest = "\n".join(lines[start:stop]).rstrip().split("\n")
+        code = code[4:]
+        while rest and re.match(r"\.\.\.( |$)", rest[0]):
+            code += "\n" + rest.pop(0)[4:]
+        examples.append(Example(start, code, rest))
+    return tuple(examples)
+
+
+def comparable(output: str) -> str:
+    """An example's output, less what doctest too would pass over."""
+    output = re.sub(r"(?m)^<BLANKLINE>$", "", output).rstrip()
+    return re.sub(rf"(?<={re.escape(TRACEBACK)}\n)(?:[ .].*\n)+", "", output)
