@@ -42,6 +42,18 @@ def test_an_edit_moves_its_own_output_and_no_earlier_one(vectors, position):
     assert (before[..., position, :] != after[..., position, :]).all()
 
 
+def test_a_later_token_weighs_exactly_zero_and_not_by_underflow():
+    with np.errstate(under="raise"):  # exp(-1e9) raises, exp(-inf) does not
+        _, weights = causal_self_attention(np.ones((2, 4)))
+    assert weights.tolist() == [[1, 0], [0.5, 0.5]]
+
+
+def test_a_blocked_key_loses_to_an_open_one_however_low_its_score():
+    q, k = np.ones((1, 1)), np.array([[-1e300], [0]])
+    _, weights = masked_attention(q, k, k, np.array([True, False]))
+    assert weights.tolist() == [[1, 0]]
+
+
 @given(floats(3, 2), floats(4, 2), floats(4, 5), arrays(bool, (3, 4)))
 def test_any_mask_matches_a_loop_over_the_open_keys(q, k, v, allowed):
     expected = np.zeros((3, 4))
@@ -63,6 +75,14 @@ def test_dtype_is_kept_and_an_empty_row_is_zeros(dtype):
     assert context.dtype == weights.dtype == dtype
     assert weights.tolist() == [[0, 0], [0.5, 0.5]]
     assert context.tolist() == [[0] * 4, [300] * 4]
+
+
+@pytest.mark.parametrize("widest", "qkv")
+def test_mixed_dtypes_give_the_widest(widest):
+    args = {name: np.ones((2, 4), np.float32) for name in "qkv"}
+    args[widest] = np.ones((2, 4), np.float64)
+    context, weights = masked_attention(**args, allowed=True)
+    assert context.dtype == weights.dtype == np.float64
 
 
 def test_plain_true_opens_every_cell_and_integers_give_floats():

@@ -22,6 +22,14 @@ def direct(q, k, v):
     return masked_attention(q, k, v, causal(q.shape[-2], k.shape[-2]))[0]
 
 
+def peak_bytes(x):
+    tracemalloc.start()
+    tiled_causal_attention(*x)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
 @given(
     mutually_broadcastable_shapes(num_shapes=3, max_dims=2, max_side=3),
     st.integers(1, 20),
@@ -48,16 +56,32 @@ def test_it_keeps_the_dtype_and_the_inputs(length, dtype):
     assert_allclose(context, direct(*x), atol=margin, strict=True)
 
 
-@pytest.mark.parametrize("score", [-1e30, -200, -29, 29, 80, 200, 1e30])
+@pytest.mark.parametrize("widest", "qkv")
+def test_mixed_dtypes_give_the_widest(widest):
+    args = {name: np.ones((2, 4), np.float32) for name in "qkv"}
+    args[widest] = np.ones((2, 4), np.float64)
+    assert tiled_causal_attention(**args).dtype == np.float64
+
+
+@pytest.mark.parametrize("score", [-1e30, -200, -29, 29, 80, 200, 1e15, 1e30])
 def test_equal_scores_of_any_size_give_the_running_mean(score):
     v = np.arange(300, dtype=np.float32)[:, None] * 1e6
     ones = np.ones_like(v)
     assert_allclose(tiled_causal_attention(score * ones, ones, v), v / 2, 1e-5)
 
 
-def test_an_early_long_key_does_not_overflow_later_rows():
-    q, k, v = draw(3, 300, 8).astype(np.float32)
-    k[0] *= 1000
+@pytest.mark.parametrize(("query", "key"), [(1e30, 1e-25), (1.01e-9, 1e12)])
+def test_a_tiny_vector_times_a_huge_one_does_not_overflow(query, key):
+    v = np.array([[2], [4]], np.float32)
+    q, k = np.full_like(v, query), np.full_like(v, key)
+    assert tiled_causal_attention(q, k, v).tolist() == [[2], [3]]
+
+
+@pytest.mark.parametrize("cached", [0, 250])
+def test_a_long_key_does_not_overflow_later_rows(cached):
+    q, k, v = draw(3, 2, 300, 8).astype(np.float32)
+    q = q[:, cached:]
+    k[:, 100] *= 1000
     assert_allclose(tiled_causal_attention(q, k, v), direct(q, k, v), atol=1e-4)
 
 
@@ -73,14 +97,12 @@ def test_no_tokens_give_no_context():
 
 
 def test_memory_is_linear_in_length():
-    peaks = []
-    for length in 512, 2048:
-        x = draw(3, length, 8)
-        tracemalloc.start()
-        tiled_causal_attention(*x)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[1] < 5 * peaks[0]
+    assert peak_bytes(draw(3, 2048, 8)) < 5 * peak_bytes(draw(3, 512, 8))
+
+
+def test_float32_takes_about_half_the_memory_of_float64():
+    x = draw(3, 512, 8)
+    assert peak_bytes(x.astype(np.float32)) < 0.6 * peak_bytes(x)
 
 
 @pytest.mark.parametrize(
