@@ -1,30 +1,37 @@
 """Everything that hooks into MkDocs: the guard's plugin and the course's."""
 
 import logging
+import time
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from markdown import Extension, Markdown
 from markdown.preprocessors import Preprocessor
 from mkdocs.config import Config, config_options, load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException, PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.pages import Page as SitePage
 from mkdocs.utils.meta import get_data
 
-from readleft.guard import render
-from readleft.guard.cache import locate
+from readleft.guard import cache, render
 from readleft.guard.compare import compare, report
-from readleft.guard.page import Page, Problem
+from readleft.guard.page import Problem
 from readleft.guard.project import Project
 from readleft.guard.reader import Reader
-from readleft.guard.runner import Reuse, Runner
+from readleft.guard.runner import Runner
+from readleft.guard.store import Reuse, Store
 
 log = logging.getLogger("mkdocs.plugins.readleft")
+_HTML_FENCE = {  # undoes the quoting in `render.prepare`
+    "name": "readleft-html",
+    "class": "",
+    "format": lambda source, *_, **__: unquote(source),
+}
 _PROBLEM_BOX = (
     '<div class="admonition failure" role="alert">'
     '<p class="admonition-title">This site would fail its build</p>'
@@ -45,13 +52,14 @@ class Guard(BasePlugin[GuardOptions]):
     def __init__(self) -> None:
         self.runner = Runner()
         self.serving = self.dirty = False
-        self.server: LiveReloadServer | None = None
+        self.server: Any = None
         self.watched: set[Path] = set()
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self.serving, self.dirty = command == "serve", dirty
         self.runner = Runner(stay_warm=self.serving)
-        self.runner.launch()
+        if not dirty:  # or there may be nothing to run
+            self.runner.launch()
 
     def on_config(self, config: MkDocsConfig) -> None:
         root = Path(config.config_file_path or "mkdocs.yml").resolve().parent
@@ -66,7 +74,7 @@ class Guard(BasePlugin[GuardOptions]):
         config.mdx_configs["readleft"] = {"guarded": True}
         extension("pymdownx.highlight", pygments_lang_class=True)
         fences = extension("pymdownx.superfences", custom_fences=[])
-        fences["custom_fences"].append(render.HTML_FENCE)
+        fences["custom_fences"].append(_HTML_FENCE)
         snippets = extension(
             "pymdownx.snippets",
             base_path=["."],
@@ -93,14 +101,9 @@ class Guard(BasePlugin[GuardOptions]):
         self._start(_written_pages(get_files(config), self.serving))
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        paths = _written_pages(files, self.serving)
-        if paths != {uri: page.path for uri, page in self.pages.items()}:
-            self._start(paths)  # another plugin has added or removed pages
-        for uri, page in self.pages.items() if self.dirty else ():
-            # MkDocs would render a page again only if its own file is newer.
-            html = Path(files.src_uris[uri].abs_dest_path)
-            if html.exists() and self._is_outdated(page, html):
-                html.unlink()
+        found = _written_pages(files, self.serving)
+        if _sources(found) != _sources(self.files):
+            self._start(found)  # another plugin has added or removed pages
 
     def on_page_read_source(
         self, /, *, page: SitePage, config: MkDocsConfig
@@ -121,10 +124,11 @@ class Guard(BasePlugin[GuardOptions]):
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         site = Path(config.site_dir)
         for file, to_site in self.rendered:
-            if page := self.pages.get(file.src_uri):
+            if (page := self.pages.get(file.src_uri)) and page.blocks:
                 html, result = site / file.dest_uri, self.runner.result(page)
                 render.add_pictures(html, page, result, site, to_site)
         problems = self._problems()
+        self._stamp({problem.page for problem in problems})
         if self.serving:
             self._watch()
             if problems:
@@ -134,7 +138,7 @@ class Guard(BasePlugin[GuardOptions]):
         if problems:
             raise PluginError(report(problems))
 
-    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+    def on_serve(self, server: Any, /, **_: Any) -> None:
         self.server = server
         self._watch()
 
@@ -144,25 +148,49 @@ class Guard(BasePlugin[GuardOptions]):
     def on_shutdown(self) -> None:
         self.runner.close()
 
-    def _start(self, paths: dict[str, Path]) -> None:
+    def _start(self, files: list[File]) -> None:
+        self.files, self.started = files, time.time()
         self.compared: list[Problem] | None = None
         self.added: list[Problem] = []  # by other plugins
         self.rendered: list[tuple[File, str]] = []
-        reader = Reader(self.project)
-        self.pages = {uri: reader.read(path) for uri, path in paths.items()}
         reuse = Reuse.MISSING_FRAMEWORKS
         if self.serving or self.dirty:
             reuse = Reuse.ALL
         elif not self.config.run_frameworks:
             reuse = Reuse.FRAMEWORKS
-        self.runner.start(self.project, list(self.pages.values()), reuse)
+        self.store, reader = Store(self.project, reuse), Reader(self.project)
+        self.pages = {}
+        for file, path in zip(files, _sources(files)):
+            if self.dirty and not file.is_modified():
+                if cache.load(*self._stamp_of(file), self.project.root):
+                    continue
+                # MkDocs sees only a change to the page's own file.
+                Path(file.abs_dest_path).unlink()
+            self.pages[file.src_uri] = reader.read(path.resolve())
+        if unchanged := len(files) - len(self.pages):
+            log.info(f"{unchanged} pages are unchanged, and not run")
+        self.runner.start(self.store, list(self.pages.values()))
 
-    def _is_outdated(self, page: Page, html: Path) -> bool:
-        written = html.stat().st_mtime
-        return page.name not in self.runner.results or any(
-            path.stat().st_mtime > written
-            for path in filter(Path.exists, page.included)
-        )
+    def _stamp(self, failed: set[str]) -> None:
+        """Note what each sound page was made from, for `--dirty` to skip it."""
+        root = self.project.root
+        for file, _ in self.rendered if self.dirty or not self.serving else ():
+            if not (page := self.pages.get(file.src_uri)):
+                continue
+            texts = [page.path, *filter(Path.exists, page.included)]
+            edited = any(path.stat().st_mtime > self.started for path in texts)
+            # A problem may name an included file in place of its page.
+            if not edited and not page.problems and page.name not in failed:
+                files = self.runner.result(page).inputs | {
+                    cache.label(path, root): cache.digest_file(path)
+                    for path in (*texts, Path(file.abs_dest_path))
+                }
+                with suppress(OSError):  # a read-only cache only costs time
+                    cache.save(*self._stamp_of(file), None, files)
+
+    def _stamp_of(self, file: File) -> tuple[Path, object]:
+        key = file.abs_dest_path, self.store.environment, self.store.data
+        return self.project.cache / "built" / f"{file.src_uri}.json", key
 
     def _problems(self) -> list[Problem]:
         if self.compared is None:
@@ -181,7 +209,9 @@ class Guard(BasePlugin[GuardOptions]):
         paths = {self.project.data, root / "snippets"}
         for page in self.pages.values():
             paths |= page.included
-            paths |= {locate(x, root) for x in self.runner.result(page).inputs}
+            paths |= {
+                cache.locate(x, root) for x in self.runner.result(page).inputs
+            }
         for path in sorted(paths):
             known = self.watched & {path, *path.parents}
             if (
@@ -288,7 +318,8 @@ def open_project(config_file: Path) -> tuple[Project, list[Path]]:
     except MkDocsException as error:
         raise ValueError(error.message) from None
     guard.on_config(config)
-    return guard.project, list(_written_pages(get_files(config)).values())
+    paths = _sources(_written_pages(get_files(config)))
+    return guard.project, [path.resolve() for path in paths]
 
 
 def _guard(config: MkDocsConfig) -> Guard:
@@ -298,10 +329,13 @@ def _guard(config: MkDocsConfig) -> Guard:
     return guard
 
 
-def _written_pages(files: Files, drafts: bool = False) -> dict[str, Path]:
+def _written_pages(files: Files, drafts: bool = False) -> list[File]:
     shown = InclusionLevel.is_in_serve if drafts else InclusionLevel.is_included
-    return {
-        file.src_uri: Path(file.abs_src_path).resolve()
-        for file in files.documentation_pages(inclusion=shown)
-        if file.abs_src_path and not file.generated_by
-    }
+    pages = files.documentation_pages(inclusion=shown)
+    return [
+        file for file in pages if file.abs_src_path and not file.generated_by
+    ]
+
+
+def _sources(files: list[File]) -> list[Path]:
+    return [Path(file.abs_src_path or "") for file in files]

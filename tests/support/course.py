@@ -10,8 +10,8 @@ import pytest
 from filelock import FileLock
 
 from readleft.guard.reader import Reader
-from readleft.guard.runner import Reuse, Runner
-from readleft.guard.store import Store
+from readleft.guard.runner import Runner
+from readleft.guard.store import Reuse, Store
 from readleft.plugin import open_project
 
 ROOT = Path(__file__).parents[2]
@@ -22,7 +22,7 @@ PAGES = {
     page.name.removeprefix("docs/").removesuffix(".md"): page
     for page in map(READER.read, _paths)
 }
-STORE = Store(PROJECT)
+STORE = Store(PROJECT, Reuse.NONE)
 LESSONS = [name for name, page in PAGES.items() if page.blocks]
 CORE = [n for n in LESSONS if n in ("index", "setup") or n.startswith("core/")]
 
@@ -75,9 +75,9 @@ def run_afresh(request):
             if STORE.unmet_pins(PAGES[name]):
                 pytest.skip("a framework is not at its pinned version")
             request.getfixturevalue("site")  # a plain build, which ran it
-            return STORE.load(PAGES[name], committed=False)
+            return STORE.load(PAGES[name])
         if name not in results:
-            runner.start(PROJECT, [PAGES[name]], Reuse.NONE)
+            runner.start(STORE, [PAGES[name]])
             results[name] = runner.result(PAGES[name])
         return results[name]
 

@@ -11,7 +11,7 @@ from typing import Any
 from readleft.browser import names
 from readleft.guard.page import Block, Page, edited
 from readleft.guard.project import Project
-from readleft.guard.render import pictures_by_block
+from readleft.guard.render import pictures
 from readleft.guard.result import Result, tidy
 from readleft.guard.sessions import TRACEBACK
 
@@ -82,7 +82,6 @@ def notebook(page: Page, result: Result, project: Project) -> str:
 def _cells(
     page: Page, result: Result, project: Project
 ) -> Iterator[dict[str, Any]]:
-    pictures = pictures_by_block(page, result)
     for index, prose in enumerate(_prose_between_blocks(page, project)):
         if prose:
             yield {"cell_type": "markdown", "source": prose}
@@ -94,11 +93,12 @@ def _cells(
             outputs.append(
                 {"output_type": "stream", "name": "stdout", "text": text}
             )
+        outputs += map(_display, pictures(page, result, index))
         yield {
             "cell_type": "code",
             "source": as_script(block),
             "execution_count": index + 1,
-            "outputs": outputs + [_display(one) for one in pictures[index]],
+            "outputs": outputs,
         }
 
 

@@ -62,9 +62,8 @@ def label(path: Path, root: Path) -> str:
 
 
 def locate(name: str, root: Path) -> Path:
-    if name.startswith("readleft:"):
-        return PACKAGE / name.removeprefix("readleft:")
-    return root / name
+    folder = PACKAGE if name.startswith("readleft:") else root
+    return folder / name.removeprefix("readleft:")
 
 
 def _digest_json(value: object) -> str:

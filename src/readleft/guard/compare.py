@@ -6,34 +6,30 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from readleft.guard.cache import PACKAGE
 from readleft.guard.numbers import restate
 from readleft.guard.page import Block, Edit, Number, Page, Problem
 from readleft.guard.project import Project
 from readleft.guard.result import Result, tidy
 from readleft.guard.sessions import NEXT_EXAMPLE, comparable
 
-REREAD = "this picture has changed; reread its alternative text"
-_MAX_DIFF = 20  # lines of each side
+_GUARD = Path(__file__).resolve().parent
 _UNPRINTED = "\nA block shows only what it prints. Add print(), or delete this."
 
-Finding = tuple[int, str, str, Edit | None]  # a problem, less its page
+Findings = Iterator[tuple[int, str, str, Edit | None]]  # problems, less a page
 
 
 def compare(page: Page, result: Result, project: Project) -> list[Problem]:
     problems, origin = list(page.problems), ""
     for step, event in zip(page.steps, result.steps):
-        if isinstance(step, Block):
-            origin = _origin(step, project)
-        if "error" in event:
-            problems.append(_failure(page, step, event, origin, project))
+        origin = _origin(step, project) if isinstance(step, Block) else origin
+        if isinstance(step, Block) and "error" in event:
+            stack = _stack(page, event["stack"], project) or origin
+            problems += [Problem(page.name, step.line, event["error"], stack)]
         elif event:
-            problems += [
-                Problem(page.name, line, message, origin + detail, cure)
-                for line, message, detail, cure in _findings(page, step, event)
-            ]
-    if result.failed or page.broken_at:
-        problems = [problem._replace(cure=None) for problem in problems]
+            for line, text, detail, cure in _findings(page, step, event):
+                detail = origin + detail
+                cure = None if result.failed or page.broken_at else cure
+                problems += [Problem(page.name, line, text, detail, cure)]
     return sorted(problems, key=lambda problem: problem[:2])
 
 
@@ -47,83 +43,6 @@ def report(problems: list[Problem]) -> str:
     return "\n\n".join(parts)
 
 
-def _findings(
-    page: Page, step: Block | Number, event: dict[str, Any]
-) -> Iterator[Finding]:
-    if isinstance(step, Block):
-        check = _session if step.examples else _output
-        yield from check(page, step, event["output"])
-        yield from _pictures(page, step, event["pictures"])
-    elif (actual := restate(step.written, event["value"])) != step.written:
-        detail = f"expected: {step.written}\n"
-        detail += f"actual:   {actual}  ({step.code} = {event['value']})"
-        cure = step.offset, step.offset + len(step.written), actual
-        yield step.line, "this number differs from its expression", detail, cure
-
-
-def _output(page: Page, block: Block, actual: str) -> Iterator[Finding]:
-    fence = block.output
-    expected = tidy("\n".join(fence.body)) if fence else ""
-    if actual == expected:
-        return
-    detail, cure = _diff(expected, actual), _document(page, block, actual)
-    # The lines that went missing may be a value that only a notebook shows.
-    ends_in_print = re.search(r"(?m)^\s*print\(.*\Z", block.code)
-    if not fence:
-        message = "this block prints an output that the page is missing"
-        yield block.line, message, detail, cure
-    elif not actual or (
-        expected.startswith(f"{actual}\n") and not ends_in_print
-    ):
-        message = "this output is documented and no longer printed"
-        yield fence.line, message, detail + _UNPRINTED, None
-    else:
-        message = "this output differs from what the code prints"
-        yield fence.line, message, detail, cure
-
-
-def _session(page: Page, block: Block, printed: str) -> Iterator[Finding]:
-    is_inline = all(line.path == page.path for line in block.source)
-    for example, output in zip(block.examples, printed.split(NEXT_EXAMPLE)[1:]):
-        expected, actual = tidy("\n".join(example.documented)), tidy(output)
-        if comparable(expected) != comparable(actual):
-            line, cure = block.line, None
-            if is_inline and actual:
-                line += example.output_start  # the example's last line of code
-                start = page.span(0, line)[1]
-                stop = page.span(0, line + len(example.documented))[1]
-                cure = start, stop, _indented(actual, block.fence.prefix)
-            message = f"`{example.code.strip()}` gives another output"
-            yield line, message, _diff(expected, actual), cure
-
-
-def _pictures(
-    page: Page, block: Block, pictures: list[dict[str, Any]]
-) -> Iterator[Finding]:
-    for alt, picture in zip(block.alts, pictures):
-        if not same_picture(alt.target.partition("-")[2], picture["digest"]):
-            stop = alt.offset + len(alt.target)
-            cure = alt.offset, stop, f"#figure-{picture['digest']}"
-            yield alt.line, REREAD, f"text: {alt.text}", cure
-    for alt in block.alts[len(pictures) :]:
-        detail = f"expected: {len(block.alts)}\nactual:   {len(pictures)}\n"
-        detail += "A picture needs plt.show(), and no matplotlib.use() before."
-        yield alt.line, "no such picture is drawn", detail, None
-    above = max(
-        [(block.output or block.fence).stop, *(x.line for x in block.alts)]
-    )
-    margin = page.lines[above - 1]
-    margin = margin.removesuffix(margin.lstrip("> \t"))
-    at = page.span(0, above)[1]
-    for picture in pictures[len(block.alts) :]:
-        # A title with other characters could be markup, or need a source.
-        plain = re.fullmatch(r"[\w ,;:'()]+", picture["title"])
-        text = plain[0] if plain else "A figure drawn by the code"
-        image = f"\n![{text}](#figure-{picture['digest']})"
-        cure = at, at, _indented(image, margin)
-        yield block.line, "this picture has no text", f"text: {text}", cure
-
-
 def same_picture(one: str, other: str) -> bool:
     """Whether two digests are within rounding: a step apart in each byte."""
     if not re.fullmatch("[0-9a-f]{16}", one + other):
@@ -132,70 +51,112 @@ def same_picture(one: str, other: str) -> bool:
     return all((a - b + 1) % 256 <= 2 for a, b in pairs)
 
 
+def _findings(page: Page, step: Block | Number, event: Any) -> Findings:
+    if isinstance(step, Block):
+        check = _session if step.examples else _output
+        yield from check(page, step, event["output"])
+        yield from _pictures(page, step, event["pictures"])
+    elif "error" in event:
+        yield step.line, f"`{step.code}` fails", event["error"], None
+    elif (actual := restate(step.written, event["value"])) != step.written:
+        detail = f"expected: {step.written}\n"
+        detail += f"actual:   {actual}  ({step.code} = {event['value']})"
+        cure = step.offset, step.offset + len(step.written), actual
+        yield step.line, "this number differs from its expression", detail, cure
+
+
+def _output(page: Page, block: Block, actual: str) -> Findings:
+    old, prefix = block.output, (block.output or block.fence).prefix
+    expected = tidy("\n".join(old.body)) if old else ""
+    if actual == expected:
+        return
+    detail, marker = _diff(expected, actual), old.marker if old else "```"
+    while marker in map(str.strip, actual.split("\n")):
+        marker += marker[0]
+    fence = f"{marker}{old.header if old else 'output'}\n{actual}\n{marker}"
+    # Lines that are lost at the end may be a value that only a notebook shows.
+    ends_in_print = re.search(r"(?m)^\s*print\(.*\Z", block.code)
+    is_cut = expected.startswith(f"{actual}\n") and not ends_in_print
+    if not old:
+        end = page.end_of(block.fence.stop)
+        cure = end, end, _indented(f"\n{fence}", prefix)
+        yield block.line, "this block's output is missing", detail, cure
+    elif is_cut or not actual:
+        message = "this output is documented and no longer printed"
+        yield old.line, message, detail + _UNPRINTED, None
+    else:
+        cure = *page.span(old.start, old.stop), _indented(fence, prefix)[1:]
+        yield old.line, "the code prints another output", detail, cure
+
+
+def _session(page: Page, block: Block, printed: str) -> Findings:
+    is_inline = all(line.path == page.path for line in block.source)
+    outputs = map(tidy, printed.split(NEXT_EXAMPLE)[1:])
+    for (start, code, documented), actual in zip(block.examples, outputs):
+        expected, line, cure = tidy("\n".join(documented)), block.line, None
+        if is_inline and actual:
+            line += start + 1 + code.count("\n")  # the end of its code
+            span = page.end_of(line), page.end_of(line + len(documented))
+            cure = *span, _indented(actual, block.fence.prefix)
+        if comparable(expected) != comparable(actual):
+            message = f"`{code.strip()}` gives another output"
+            yield line, message, _diff(expected, actual), cure
+
+
+def _pictures(page: Page, block: Block, pictures: list[Any]) -> Findings:
+    for alt, picture in zip(block.alts, pictures):
+        if not same_picture(alt.target.partition("-")[2], picture["digest"]):
+            stop = alt.offset + len(alt.target)
+            cure = alt.offset, stop, f"#figure-{picture['digest']}"
+            message = "this text was not written for this picture; reread it"
+            yield alt.line, message, f"text: {alt.text}", cure
+    for alt in block.alts[len(pictures) :]:
+        detail = "A picture needs plt.show(), and no matplotlib.use() before."
+        yield alt.line, "no such picture is drawn", detail, None
+    lines = [(block.output or block.fence).stop, *(x.line for x in block.alts)]
+    above, at = page.lines[max(lines) - 1], page.end_of(max(lines))
+    margin = above.removesuffix(above.lstrip("> \t"))
+    for picture in pictures[len(block.alts) :]:
+        # A title with other characters could be markup, or need a source.
+        plain = re.fullmatch(r"[\w ,;:'()]+", picture["title"])
+        text = plain[0] if plain else "A figure drawn by the code"
+        image = _indented(f"\n![{text}](#figure-{picture['digest']})", margin)
+        message = "this block's picture has no alternative text"
+        yield block.line, message, f"text: {text}", (at, at, image)
+
+
 def _diff(expected: str, actual: str) -> str:
     sides = expected.splitlines(), actual.splitlines()
-    diff = list(difflib.unified_diff(*sides, lineterm="", n=2))[3:]
-    shown = [
-        line
-        for at, line in enumerate(diff[:2000])
-        if sum(x[:1] == line[:1] for x in diff[:at]) < _MAX_DIFF
-    ]
-    more = ["(and more)"] * (len(shown) < len(diff))
-    return "\n".join(
-        ["- expected (the page), + actual (the code)", *shown, *more]
-    )
+    diff = "\n".join([*difflib.unified_diff(*sides, lineterm="", n=2)][3:])
+    # Cut each long run, so that both sides stay in view.
+    diff = re.sub(r"(?m)(^([-+]).*\n(\2.*\n){19})(\2.*\n?)+", r"\1...\n", diff)
+    return f"- expected (the page), + actual (the code)\n{diff[:8000]}"
 
 
 def _indented(text: str, prefix: str) -> str:
     return "".join(f"\n{prefix}{x}".rstrip(" \t") for x in text.split("\n"))
 
 
-def _document(page: Page, block: Block, output: str) -> Edit:
-    """The edit that makes `output` the block's documented output."""
-    old, prefix = block.output, (block.output or block.fence).prefix
-    marker = old.marker if old else "```"
-    while marker in map(str.strip, output.split("\n")):
-        marker += marker[0]
-    fence = f"{marker}{old.header if old else 'output'}\n{output}\n{marker}"
-    if old:
-        return *page.span(old.start, old.stop), _indented(fence, prefix)[1:]
-    end = page.span(0, block.fence.stop)[1]
-    return end, end, _indented(f"\n{fence}", prefix)
-
-
-def _failure(
-    page: Page,
-    step: Block | Number,
-    event: dict[str, Any],
-    origin: str,
-    project: Project,
-) -> Problem:
-    if isinstance(step, Number):
-        message = f"the expression `{step.code}` fails"
-        detail = f"{origin}expected: {step.written}\nactual:   {event['error']}"
-        return Problem(page.name, step.line, message, detail)
-    source = [x for block in page.blocks for x in block.source or [None]]
-    frames = []  # only the author's own
-    for file, line in event["stack"]:
-        path = Path(file)
-        others = "site-packages" in file or path.parent == PACKAGE / "guard"
-        if not file and line and (found := source[min(line, len(source)) - 1]):
-            place = f"{project.name(found.path)}:{found.number}"
-            frames.append(f"{place}: {found.text.strip()}")
-        elif path.is_relative_to(project.root) and not others:
-            frames.append(f"{project.name(path)}:{line}")
-    detail = "\n".join(frames[-8:]) or origin
-    return Problem(page.name, step.line, event["error"], detail)
+def _stack(page: Page, stack: list[Any], project: Project) -> str:
+    """The author's own lines in a stack."""
+    lines = [x for b in page.blocks for x in b.source[: b.code.count("\n") + 1]]
+    frames = []
+    for file, number in stack:
+        path, text = Path(file), ""
+        if path.name == "readleft_page.py" and 0 < (number or 0) <= len(lines):
+            text, path, number = lines[number - 1]
+        is_library = "site-packages" in path.parts or path.parent == _GUARD
+        if text or (path.is_relative_to(project.root) and not is_library):
+            frames.append(f"{project.name(path)}:{number}: {text.strip()}")
+    return "\n".join(frames[-8:])
 
 
 def _origin(block: Block, project: Project) -> str:
     """The files and lines that a block's code comes from."""
     spans: dict[Path, list[int]] = {}
-    for text, path, number in block.source:
-        if text.strip():
-            spans.setdefault(path, []).append(number)
+    for _, path, number in (x for x in block.source if x.text.strip()):
+        spans.setdefault(path, []).append(number)
     return "".join(
-        f"code: {project.name(path)}:{min(lines)}"
-        + (f"-{max(lines)}\n" if len(lines) > 1 else "\n")
+        f"code: {project.name(path)}:{min(lines)}-{max(lines)}\n"
         for path, lines in spans.items()
     )

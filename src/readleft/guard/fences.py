@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from difflib import get_close_matches
+from difflib import get_close_matches as close
+from typing import NamedTuple
 
 from pymdownx.superfences import RE_NESTED_FENCE_START
 
@@ -14,8 +14,7 @@ _PYTHON_LINE = re.compile(r">>> |import \w|from \S+ import |def \w+\(|print\(")
 _INLINE_CODE = re.compile(r'(`+)[^`"]+\1')
 
 
-@dataclass(frozen=True)
-class Fence:
+class Fence(NamedTuple):
     start: int  # index of the opening line
     stop: int  # index after the closing line
     prefix: str  # the indentation or quote marks on each line
@@ -36,14 +35,11 @@ class Fence:
     @property
     def looks_like_python(self) -> bool:
         """By its language, or its code if it names none, unless `not-run`."""
-        if NOT_RUN.search(self.header):
-            return False
         names = self.language or re.sub(r'".*?"', "", self.header.lower())
         words = set(re.findall(r"[\w-]+", names)) - _NOT_PYTHON
-        return any(
-            "python" in word or get_close_matches(word, PYTHON, cutoff=0.7)
-            for word in words
-        ) or (not self.language and any(map(_PYTHON_LINE.match, self.body)))
+        named = any("python" in x or close(x, PYTHON, 1, 0.7) for x in words)
+        bare = not self.language and any(map(_PYTHON_LINE.match, self.body))
+        return (named or bare) and not NOT_RUN.search(self.header)
 
 
 def find_fences(lines: list[str]) -> Iterator[Fence]:
@@ -64,15 +60,13 @@ def _read(lines: list[str], start: int, opening: re.Match[str]) -> Fence:
     marker, header = opening["fence"], opening.string[opening.end("fence") :]
     classes = re.findall(r"(?:^|\s)\.([\w-]+)", opening["attrs"] or "")
     language = (opening["lang"] or next(iter(classes), "")).lower()
-    body: list[str] = []
+    body: tuple[str, ...] = ()
     closed = False
     for line in lines[start + 1 :]:
         if not line.startswith(prefix) and line.strip() != prefix.strip():
             break
         if closed := line[len(prefix) :].rstrip() == marker:
             break
-        body.append(line[len(prefix) :])
+        body += (line[len(prefix) :],)
     stop = start + 1 + len(body) + closed
-    return Fence(
-        start, stop, prefix, marker, header, language, (*body,), closed
-    )
+    return Fence(start, stop, prefix, marker, header, language, body, closed)

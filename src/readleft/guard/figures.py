@@ -4,17 +4,17 @@ import io
 import re
 from typing import Any
 
-import matplotlib
-from matplotlib._pylab_helpers import Gcf
+from matplotlib import pyplot, rc_context, ticker, transforms
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.backends.backend_mixed import MixedModeRenderer
+from matplotlib.backends.backend_svg import RendererSVG
 
 from readleft.guard.plotted import digest
 from readleft.guard.worker import shown
 
 _OPTIONS: Any = {"svg.fonttype": "none", "svg.hashsalt": "readleft"}
+_UNSIGNED: Any = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 # Paper and ink swap together, so the picture is legible under either scheme.
 _DARK = """@media (prefers-color-scheme: dark) {
 text:not([style*="fill"]), g[id^="text"] { fill: #e2e4e9 }
@@ -25,45 +25,66 @@ text:not([style*="fill"]), g[id^="text"] { fill: #e2e4e9 }
 
 class FigureManager(FigureManagerBase):
     def show(self) -> None:
-        shown.extend(pictures(self.canvas.figure))
-        Gcf.destroy(self)
+        figure = self.canvas.figure
+        dpi, figure.dpi = figure.dpi, 72  # SVG measures in points
+        svg = _draw(figure, dpi).replace("</style>", _DARK, 1)
+        # One picture for each subfigure, so that they can stack on a phone.
+        divisible = figure.subfigs and not figure.texts and not figure.legends
+        for part in figure.subfigs if divisible else [figure]:
+            shown.append(_crop(svg[svg.index("<svg") :], figure, part))
+        figure.dpi = dpi
+        pyplot.close(figure)
 
     @classmethod
     def pyplot_show(cls, *, block: bool | None = None) -> None:
-        for manager in sorted(Gcf.get_all_fig_managers(), key=lambda m: m.num):
-            manager.show()
+        for number in pyplot.get_fignums():
+            pyplot.figure(number).show()
 
 
 class FigureCanvas(FigureCanvasAgg):
     manager_class = FigureManager
 
 
-def pictures(figure: Figure) -> list[dict[str, Any]]:
-    """One picture for each subfigure, so that they can stack on a phone."""
-    buffer = io.StringIO()
-    unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    canvas, dpi = figure.canvas, figure.dpi
-    with matplotlib.rc_context(_OPTIONS):
-        # `savefig` would draw twice, the first time only for the layout.
-        FigureCanvasSVG(figure).print_svg(buffer, metadata=unsigned)
-    figure.set_canvas(canvas)
-    figure.set_dpi(dpi)
-    svg = buffer.getvalue().replace("</style>", _DARK, 1)
-    svg = svg[svg.index("<svg") :]
-    divisible = figure.subfigs and not figure.texts and not figure.legends
-    parts: list[Any] = figure.subfigs if divisible else [figure]
-    return [_crop(svg, figure, part) for part in parts]
+def _draw(figure: Any, dpi: float) -> str:
+    """Lay out and draw with one renderer, which then measures a text once."""
+    heatmaps = [ax for ax in figure.axes if ax.images]
+    for axis in (axis for ax in heatmaps for axis in (ax.xaxis, ax.yaxis)):
+        if isinstance(axis.get_major_locator(), ticker.FixedLocator):
+            axis.get_tightbbox = _measured_once(axis.get_tightbbox, axis.axes)
+    for label in (label for ax in heatmaps for label in ax.texts):
+        # A short label inside a cell has no say in the margins.
+        in_cell = label.get_transform() is label.axes.transData
+        if in_cell and label.get_ha() == "center" and len(label.get_text()) < 7:
+            label.set_in_layout(False)
+    svg, (w, h) = io.StringIO(), figure.get_size_inches()
+    with rc_context(_OPTIONS):
+        vector = RendererSVG(w * 72, h * 72, svg, None, dpi, metadata=_UNSIGNED)
+        renderer = MixedModeRenderer(figure, w, h, dpi, vector)
+        figure.canvas.get_renderer = lambda: renderer
+        figure.draw(renderer)
+        vector.finalize()
+    del figure.canvas.get_renderer
+    return svg.getvalue()
 
 
-def _crop(svg: str, figure: Figure, part: Figure | SubFigure) -> dict[str, Any]:
-    left, bottom, width, height = (
-        x * 72 / figure.dpi for x in part.bbox.bounds
-    )
-    top = figure.get_figheight() * 72 - bottom - height
-    frame = (
-        f'width="{width:g}pt" height="{height:g}pt" '
-        f'viewBox="{left:g} {top:g} {width:g} {height:g}"'
-    )
+def _measured_once(measure: Any, ax: Any) -> Any:
+    """Fixed ticks stick out of their axes as far in each pass of the layout."""
+    overhang: list[Any] = []
+
+    def extent(*args: Any, **kwargs: Any) -> Any:
+        if not overhang:
+            both = ax.bbox.union([ax.bbox, measure(*args, **kwargs) or ax.bbox])
+            overhang.append(both.get_points() - ax.bbox.get_points())
+        return transforms.Bbox(ax.bbox.get_points() + overhang[0])
+
+    return extent
+
+
+def _crop(svg: str, figure: Any, part: Any) -> dict[str, Any]:
+    left, bottom, width, height = part.bbox.bounds
+    top = figure.bbox.height - bottom - height
+    box = f"{left:g} {top:g} {width:g} {height:g}"
+    frame = f'width="{width:g}pt" height="{height:g}pt" viewBox="{box}"'
     titles = [part.get_suptitle(), *(ax.get_title() for ax in part.axes)]
     return {
         "svg": re.sub(r'width=.*?viewBox="[^"]*"', frame, svg, count=1),
@@ -72,11 +93,3 @@ def _crop(svg: str, figure: Figure, part: Figure | SubFigure) -> dict[str, Any]:
         "title": "; ".join(filter(None, titles)),
         "digest": digest(part),
     }
-
-
-def warm_up() -> None:
-    """Load fonts and writers once, before the pages fork."""
-    from matplotlib import pyplot
-
-    pyplot.subplots(layout="constrained")[1].imshow([[0, 1]])
-    pyplot.show()

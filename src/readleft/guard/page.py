@@ -1,9 +1,7 @@
 """A Markdown page as a program with documented results."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
@@ -35,10 +33,8 @@ class Number(NamedTuple):
 
 
 class Alt(NamedTuple):
-    """A picture's alternative text."""
-
     line: int
-    text: str
+    text: str  # a picture's alternative text
     target: str  # "#figure-" and the digest of the picture that it describes
     offset: int  # of the target
 
@@ -56,12 +52,11 @@ class Block(NamedTuple):
 
     @property
     def code(self) -> str:
-        """A line for each of `source`, with no prompts or their outputs."""
-        lines = [""] * len(self.source)
-        for start, code, _ in self.examples:
-            lines[start : start + code.count("\n") + 1] = code.split("\n")
-        shown = (line.text for line in self.source)
-        return "\n".join(lines if self.examples else shown)
+        """Its source. In a session's, the prompts and outputs are blank."""
+        code = ""
+        for start, example, _ in self.examples:
+            code += "\n" * (start - code.count("\n")) + example
+        return code or "\n".join(line.text for line in self.source)
 
 
 @dataclass(frozen=True)
@@ -87,20 +82,27 @@ class Page:
     def steps(self) -> list[Block | Number]:
         """What runs, in order."""
         steps: list[Block | Number] = [*self.blocks, *self.numbers]
-        steps.sort(key=lambda step: step.line)
         end = self.broken_at or len(self.lines) + 1
-        return [step for step in steps if step.line < end]
+        return sorted((x for x in steps if x.line < end), key=lambda x: x.line)
 
-    @cached_property
-    def _offsets(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+    @property
+    def code(self) -> list[str]:
+        return [block.code for block in self.blocks]
+
+    @property
+    def program(self) -> list[tuple[str, object]]:
+        """Each step's code and, for a block, the examples of its session."""
+        return [(x.code, getattr(x, "examples", None)) for x in self.steps]
 
     def span(self, start: int, stop: int) -> tuple[int, int]:
         """Where these lines lie in `text`, less the last line's ending."""
-        return self._offsets[start], self._offsets[stop] - 1
+        return self.end_of(start) + 1, self.end_of(stop)
+
+    def end_of(self, line: int) -> int:
+        return sum(map(len, self.lines[:line])) + line - 1
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
+def edited(text: str, edits: list[Edit]) -> str:
     """The text with the edits made; one inside another is dropped."""
     parts, at = [], 0
     for start, stop, new in sorted(edits, key=lambda edit: edit[:2]):

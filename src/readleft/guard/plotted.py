@@ -13,16 +13,15 @@ from typing import Any
 import numpy as np
 from matplotlib import category, collections, patches, text, ticker
 from matplotlib.axes import Axes
-from matplotlib.figure import FigureBase
 from matplotlib.path import Path
+from matplotlib.transforms import IdentityTransform
 
 _STEP = 1e-3  # of an axis or a colour scale: about a pixel
-_MARKERS = collections.PathCollection, collections.EllipseCollection
 
 Facts = Iterator[Any]  # arrays of values on one scale, and exact labels
 
 
-def digest(figure: FigureBase) -> str:
+def digest(figure: Any) -> str:
     labels, values = sha256(), [np.zeros(0)]
     for fact in _facts(figure):
         if isinstance(fact, np.ndarray):
@@ -34,9 +33,8 @@ def digest(figure: FigureBase) -> str:
     scaled = np.concatenate(values)
     weights = np.random.RandomState(0)  # NumPy promises to keep this stream
     sums: Any = [weights.randn(len(scaled)) @ scaled / _STEP for _ in range(4)]
-    return bytes(
-        (round(x) + h) % 256 for x, h in zip(sums, labels.digest())
-    ).hex()
+    pairs = zip(sums, labels.digest())
+    return bytes((round(total) + byte) % 256 for total, byte in pairs).hex()
 
 
 def _scaled(values: np.ndarray) -> np.ndarray:
@@ -47,14 +45,12 @@ def _scaled(values: np.ndarray) -> np.ndarray:
 
 
 def _facts(artist: Any) -> Facts:
-    if not artist.get_visible():
-        return
     if isinstance(artist, Axes):
         yield from _axes(artist)
     elif isinstance(artist, text.Text):
         yield from filter(None, [artist.get_text()])
     else:  # a figure, a legend, a table
-        for child in artist.get_children():
+        for child in _visible(artist.get_children()):
             yield from _facts(child)
 
 
@@ -65,43 +61,30 @@ def _axes(ax: Any) -> Facts:
         return
     if cell := ax.get_subplotspec():
         yield cell.rowspan, cell.colspan
-    drawn = [*ax.lines, *ax.images, *ax.collections, *ax.patches, *ax.texts]
-    drawn = [artist for artist in drawn if artist.get_visible()]
-    others = [
-        *ax.texts,
-        *ax.tables,
-        *ax.artists,
-        *ax.child_axes,
-        ax.get_legend(),
-    ]
-    for artist in filter(None, others):
+    boxes = [*ax.tables, *ax.artists, *ax.child_axes, ax.get_legend()]
+    for artist in _visible([*ax.texts, *boxes]):
         yield from _facts(artist)
-    points = [_floats(_points(artist, ax)).reshape(-1, 2) for artist in drawn]
+    drawn = _visible([*ax.lines, *ax.images, *ax.collections, *ax.patches])
+    points = [_floats(_points(x, ax)) for x in drawn + _visible(ax.texts)]
     yield [len(some) for some in points]
-    xs, ys = np.concatenate([np.zeros((0, 2)), *points]).T
-    yield from _axis(
-        ax.xaxis, xs, [] if ax.get_autoscalex_on() else ax.get_xlim()
-    )
-    yield from _axis(
-        ax.yaxis, ys, [] if ax.get_autoscaley_on() else ax.get_ylim()
-    )
+    xs, ys = np.concatenate([[], *points]).reshape(-1, 2).T
+    yield from _axis(ax.xaxis, xs, ax.get_autoscalex_on())
+    yield from _axis(ax.yaxis, ys, ax.get_autoscaley_on())
     for artist in drawn:
         yield from _other_values(artist)
 
 
-def _axis(axis: Any, values: np.ndarray, limits: Any) -> Facts:
-    """An axis with its values. Ticks count only if the author chose them."""
+def _axis(axis: Any, values: np.ndarray, is_automatic: bool) -> Facts:
+    """An axis with its values, and the limits and ticks that were chosen."""
     yield axis.get_scale(), bool(axis.get_inverted())
+    chosen = [] if is_automatic else [*axis.get_view_interval()]
     locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
-    ticks: Any = []
     if isinstance(locator, ticker.FixedLocator | category.StrCategoryLocator):
-        ticks = locator()
+        chosen += [*locator()]
         if not isinstance(formatter, ticker.ScalarFormatter):
-            yield from formatter.format_ticks(ticks)
+            yield from formatter.format_ticks(locator())
     yield from getattr(formatter, "seq", [])
-    yield axis.get_transform().transform(
-        np.concatenate([values, limits, ticks])
-    )
+    yield axis.get_transform().transform(np.append(values, chosen))
 
 
 def _points(artist: Any, ax: Any) -> Any:
@@ -118,17 +101,13 @@ def _points(artist: Any, ax: Any) -> Any:
         return artist.get_coordinates()
     if hasattr(artist, "get_extent"):
         return np.reshape(artist.get_extent(), (2, 2)).T
-    if isinstance(artist, collections.Collection):
-        if hasattr(artist, "U") or isinstance(artist, _MARKERS):
-            return artist.get_offsets()
-        paths: Any = artist.get_paths()
-    else:
-        paths = [artist.get_path()]
-    corners = [
-        x.vertices[x.codes != Path.CLOSEPOLY].reshape(-1, 2) for x in paths
-    ]
+    offsets = getattr(artist, "get_offset_transform", IdentityTransform)()
+    if not isinstance(offsets, IdentityTransform):  # markers, sized in points
+        return artist.get_offsets()
+    paths = getattr(artist, "get_paths", lambda: [artist.get_path()])()
+    xy = [x.vertices[x.codes != Path.CLOSEPOLY].reshape(-1, 2) for x in paths]
     to_data = artist.get_transform() - ax.transData
-    return to_data.transform(np.concatenate([np.zeros((0, 2)), *corners]))
+    return to_data.transform(np.concatenate([np.zeros((0, 2)), *xy]))
 
 
 def _other_values(artist: Any) -> Facts:
@@ -142,6 +121,10 @@ def _other_values(artist: Any) -> Facts:
         yield _floats(sizes)
     if hasattr(artist, "U"):
         yield _floats([artist.U, artist.V])
+
+
+def _visible(artists: list[Any]) -> list[Any]:
+    return [x for x in artists if x is not None and x.get_visible()]
 
 
 def _floats(values: Any) -> np.ndarray:

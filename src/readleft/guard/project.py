@@ -21,10 +21,6 @@ class Project:
     def data(self) -> Path:
         return self.root / "data"
 
-    @property
-    def import_paths(self) -> list[Path]:
-        return [self.root, self.root / "snippets", self.root / "src", self.data]
-
     def data_files(self) -> list[str]:
         files = filter(Path.is_file, self.data.rglob("*"))
         names = (file.relative_to(self.data) for file in files)

@@ -7,14 +7,14 @@ from pathlib import Path
 from markdown import Markdown
 
 from readleft.guard.fences import Fence, find_fences
-from readleft.guard.includes import IncludeError, Includes, Line, find_includes
+from readleft.guard.includes import UNREADABLE, Includes, Line, find_includes
 from readleft.guard.page import Block, Page, Problem
 from readleft.guard.project import Project
 from readleft.guard.prose import Prose
 from readleft.guard.sessions import find_examples
 
-_UNRUN = """To run it, mark it `python` or `pycon`. To show it unchecked, mark
-it `python not-run="why"`. If it is no code, mark it `text`."""
+_UNRUN = """It looks like Python, and only `python`, or `pycon` from >>>, runs.
+Mark it `python not-run="why"` to show it unchecked, or `text` if it is none."""
 
 
 class Reader:
@@ -31,7 +31,7 @@ class Reader:
         self.included: set[Path] = set()
         self.unknown: list[int] = []  # lines whose code cannot be read
         content = path.read_bytes() if content is None else content
-        self.page = page = Page(path, self.project.name(path))
+        self.page = Page(path, self.project.name(path))
         try:
             saved = content.decode()
         except UnicodeDecodeError as error:
@@ -44,17 +44,15 @@ class Reader:
         except (TypeError, ValueError):
             timeout = self.project.timeout
             self._complain(1, "`timeout` must be a number of seconds")
-        self.page = page = replace(
-            page, saved=saved, text=text, timeout=timeout
-        )
-        self.prose, includes = self._scan(page, text.removesuffix(body))
+        self.page = Page(path, self.page.name, saved, text, timeout)
+        self.prose, includes = self._scan(self.page, text.removesuffix(body))
         for fault in self.prose.faults:
             self._complain(*fault)
         appended = [(0, target) for target in self.includes.appended]
         for index, target in [*includes, *appended]:
-            self._check_included_prose(self._include(index, target), target)
+            self._check_included_prose(index, target)
         return replace(
-            page,
+            self.page,
             blocks=tuple(self._blocks()),
             fences=tuple(self.prose.fences),
             numbers=tuple(self.prose.numbers),
@@ -89,12 +87,10 @@ class Reader:
             elif last and not last.examples:
                 blocks[-1] = last._replace(output=fence)
             else:
-                self._complain(
-                    fence.line, "this output follows no python block"
-                )
+                self._complain(fence.line, "this output follows no Python")
         for alt in self.prose.alts:
             if (at := sum(x.line < alt.line for x in blocks) - 1) < 0:
-                self._complain(alt.line, "this picture follows no python block")
+                self._complain(alt.line, "this picture follows no Python")
             else:
                 blocks[at] = blocks[at]._replace(alts=(*blocks[at].alts, alt))
         return blocks
@@ -113,14 +109,12 @@ class Reader:
         is_session = code.lstrip("\n").startswith(">>> ")
         if fence.runs and (is_session or fence.language != "pycon"):
             examples = find_examples(code) if is_session else ()
-            shown = tuple(source[: code.count("\n") + 1])
+            blank = Line("", self.page.path, fence.line)
+            shown = tuple(source[: code.count("\n") + 1] or [blank])
             return [Block(fence, shown, examples)]
         if fence.looks_like_python:
-            why = "has no >>>" if fence.runs else "would not run"
             name = f"{fence.marker}{fence.header}".strip()
-            self._complain(
-                fence.line, f"{name} looks like Python, but {why}", _UNRUN
-            )
+            self._complain(fence.line, f"{name} would not run", _UNRUN)
         return []
 
     def _include(
@@ -128,26 +122,24 @@ class Reader:
     ) -> tuple[Line, ...]:
         try:
             lines = self.includes.read(target)
-        except IncludeError as error:
-            self._complain(index + 1, str(error))
+        except UNREADABLE as error:
+            self._complain(index + 1, f'cannot include "{target}": {error}')
             self.unknown += [fence.line] if fence and fence.runs else []
-            stop = self.page.span(0, index + 1)[1]  # or rendering would raise
+            stop = self.page.end_of(index + 1)  # or rendering would raise
             start = stop - len(self.page.lines[index].lstrip("> \t"))
             self.prose.markup.append((start, stop, ""))
             return ()
         self.included.update({line.path for line in lines})
         return lines
 
-    def _check_included_prose(
-        self, source: tuple[Line, ...], name: str
-    ) -> None:
+    def _check_included_prose(self, index: int, name: str) -> None:
         """Refuse results in text from elsewhere: nothing would compare them."""
+        source = self._include(index, name)
         text = "\n".join(line.text for line in source)
         prose, _ = self._scan(Page(Path(), name, text=text), "")
         found = {x.line for x in prose.numbers} | {x[0] for x in prose.faults}
-        for fence in prose.fences:
-            if fence.looks_like_python or fence.language == "output":
-                found.add(fence.line)
+        found |= {x.line for x in prose.fences if x.looks_like_python}
+        found |= {x.line for x in prose.fences if x.language == "output"}
         message = f'"{name}" holds code or a result; move it into a page'
         for text, path, line in (source[at - 1] for at in sorted(found)):
             problem = Problem(self.project.name(path), line, message, text)

@@ -8,20 +8,14 @@ import re
 from html import escape
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from readleft.guard.cache import digest
 from readleft.guard.fences import NOT_RUN, Fence
-from readleft.guard.page import Block, Page, edited
+from readleft.guard.page import Page, edited
 from readleft.guard.result import Result, tidy
 
-_SLOT = re.compile(r"<(?:details\b|/details>|!--pictures:(\d+)-->)")
-# The fence that carries our HTML. Quoting hides it from every extension.
-HTML_FENCE = {
-    "name": "readleft-html",
-    "class": "",
-    "format": lambda source, *_, **__: unquote(source),
-}
+_SLOT = re.compile(r"(<details\b|</details>|<!--pictures:\d+-->)")
 
 
 def prepare(page: Page) -> str:
@@ -31,16 +25,16 @@ def prepare(page: Page) -> str:
         fence, html = block.output or block.fence, f"<!--pictures:{index}-->"
         start, end = page.span(fence.start, fence.stop)
         if not block.output:
-            edits.append((end, end, "\n" + html_fence(fence, html)))
+            edits.append((end, end, "\n" + _html_fence(fence, html)))
             continue
         text = f"<samp>{escape(tidy(chr(10).join(fence.body)))}</samp>"
         pre = f'<pre class="readleft-output" tabindex="0">{text}</pre>'
-        edits.append((start, end, html_fence(fence, pre + html)))
+        edits.append((start, end, _html_fence(fence, pre + html)))
     for fence in page.fences:
         if mark := NOT_RUN.search(fence.header):
             why = escape(mark[1] or "the build has not checked this code")
             note = f"<strong>Not run:</strong> {why}"
-            note = html_fence(fence, f'<p class="readleft-not-run">{note}</p>')
+            note = _html_fence(fence, f'<p class="readleft-not-run">{note}</p>')
             # `pyi` looks the same, without the class of the program's blocks.
             header = NOT_RUN.sub("", fence.header).replace("python", "pyi", 1)
             opening = f"{note}\n{fence.prefix}{fence.marker}{header}"
@@ -48,49 +42,37 @@ def prepare(page: Page) -> str:
     return edited(page.text, edits)
 
 
-def html_fence(at: Fence, html: str) -> str:
-    """Markdown that gives this HTML, as deeply nested as a fence."""
+def _html_fence(at: Fence, html: str) -> str:
+    """HTML in the place of a fence. Quoting hides it from every extension."""
     lines = ["```readleft-html", quote(html), "```"]
     return "\n".join(at.prefix + line for line in lines)
 
 
-def pictures_by_block(page: Page, result: Result) -> list[list[dict[str, Any]]]:
-    """Each block's pictures, with the author's text for them as `alt`."""
-    pictures: list[list[dict[str, Any]]] = [[] for _ in page.blocks]
-    events = [
-        e for s, e in zip(page.steps, result.steps) if isinstance(s, Block)
-    ]
-    for found, block, event in zip(pictures, page.blocks, events):
-        texts = dict(enumerate(alt.text for alt in block.alts))
-        for index, picture in enumerate(event.get("pictures", [])):
-            found.append(picture | {"alt": texts.get(index, picture["title"])})
-    return pictures
+def pictures(page: Page, result: Result, index: int) -> list[dict[str, Any]]:
+    """A block's pictures, with the author's text for them as `alt`."""
+    block = page.blocks[index]
+    events = (e for s, e in zip(page.steps, result.steps) if s is block)
+    alts = (alt.text for alt in block.alts)
+    drawn = next(events, {}).get("pictures", [])
+    return [one | {"alt": next(alts, one["title"])} for one in drawn]
 
 
 def add_pictures(
     html: Path, page: Page, result: Result, site: Path, to_site: str
 ) -> None:
     """Fill the slots. A picture inside `<details>` goes after it, in view."""
-    pictures = pictures_by_block(page, result)
-    waiting, depth = "", 0
-
-    def fill(found: re.Match[str]) -> str:
-        nonlocal waiting, depth
-        text = "" if found[1] else found[0]
-        if text:
-            depth += 1 if text == "<details" else -1
-        elif drawn := pictures[int(found[1])]:
+    parts, waiting, depth = [], "", 0
+    for part in _SLOT.split(html.read_bytes().decode()):
+        depth += (part == "<details") - (part == "</details>")
+        if slot := re.fullmatch(r"<!--pictures:(\d+)-->", part):
+            drawn = pictures(page, result, int(slot[1]))
             images = "".join(_save(one, site, to_site) for one in drawn)
-            waiting += (
-                f'<div class="readleft-pictures" data-block="{found[1]}">'
-            )
-            waiting += f"{images}</div>"
+            box = f'<div class="readleft-pictures" data-block="{slot[1]}">'
+            part, waiting = "", waiting + f"{box}{images}</div>" * bool(images)
         if depth <= 0:
-            text, waiting = text + waiting, ""
-        return text
-
-    if any(pictures):
-        html.write_bytes(_SLOT.sub(fill, html.read_bytes().decode()).encode())
+            part, waiting = part + waiting, ""
+        parts.append(part)
+    html.write_bytes("".join(parts).encode())
 
 
 def _save(picture: dict[str, Any], site: Path, to_site: str) -> str:
@@ -98,7 +80,5 @@ def _save(picture: dict[str, Any], site: Path, to_site: str) -> str:
     name = f"assets/figures/{digest(svg)}.svg"
     (site / name).parent.mkdir(parents=True, exist_ok=True)
     (site / name).write_bytes(svg)
-    return (
-        f'<img src="{to_site}/{name}" alt="{escape(picture["alt"])}" '
-        f'width="{picture["width"]}" height="{picture["height"]}">'
-    )
+    size = f'width="{picture["width"]}" height="{picture["height"]}"'
+    return f'<img src="{to_site}/{name}" alt="{escape(picture["alt"])}" {size}>'

@@ -12,7 +12,7 @@ class Result(NamedTuple):
     """One entry in `steps` for each of the page's steps that was reached.
 
     A block's has `output` and `pictures`, and a number's has `value`. One that
-    failed has `error` and `stack`, where the page's own file has no name.
+    failed has `error` and `stack` in their place.
     """
 
     steps: list[dict[str, Any]]
@@ -62,7 +62,4 @@ def read_result(folder: Path, page: Page, verdict: str, limit: int) -> Result:
         steps[index:] = [event]
     for step in steps:
         step.pop("end", None)
-        for at, (file, line) in enumerate(step.get("stack", [])):
-            if Path(file).parts[-2:] == (folder.name, "page.py"):
-                step["stack"][at] = "", line
     return Result(steps, last.get("inputs", {}))

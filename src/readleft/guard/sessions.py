@@ -13,10 +13,6 @@ class Example(NamedTuple):
     code: str
     documented: list[str]  # the lines of output under it
 
-    @property
-    def output_start(self) -> int:
-        return self.start + self.code.count("\n") + 1
-
 
 def find_examples(session: str) -> tuple[Example, ...]:
     lines = session.split("\n")

@@ -2,7 +2,7 @@
 
 A job is a folder. This process leaves there `stdout`, `stderr`, `crash` (the
 stack, if it is killed) and `events`: a line of JSON for each step, and a last
-line for the whole page. The blocks are its `page.py`, as if they were pasted.
+line for the whole page. The blocks run as one file, as if they were pasted.
 """
 
 import ast
@@ -11,7 +11,6 @@ import faulthandler
 import io
 import json
 import math
-import numbers
 import os
 import shutil
 import signal
@@ -38,11 +37,12 @@ class _NoInput(io.TextIOBase):
     buffer = property(lambda self: self)
 
 
-def run_job(folder: Path, job: dict[str, Any]) -> None:
+def run_job(job: dict[str, Any]) -> None:
+    folder = Path(job["folder"])
     _isolate(folder, job)
     inputs = watch_inputs(Path(job["root"]), folder)
     sys.modules["__main__"] = main = ModuleType("__main__")
-    main.__file__ = sys.argv[0] = str(folder / "page.py")
+    main.__file__ = sys.argv[0] = str(folder / "readleft_page.py")
     blocks = [code for code, examples in job["steps"] if examples is not None]
     Path(main.__file__).write_bytes("\n".join(blocks).encode())
     process, block, above = os.getpid(), 0, ""
@@ -82,9 +82,9 @@ def _isolate(folder: Path, job: dict[str, Any]) -> None:
     for name in ("work", "tmp"):
         (folder / name).mkdir()
     os.chdir(folder / "work")
-    for name in job["data_files"]:
+    for name, original in job["data"].items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(Path(job["data"], name), name)
+        shutil.copyfile(original, name)
     tempfile.tempdir = os.environ["TMPDIR"] = str(folder / "tmp")
     # Swapping descriptors catches C code and child processes as well.
     # Standard input is open for writing only, so that reading it fails.
@@ -102,11 +102,9 @@ def _isolate(folder: Path, job: dict[str, Any]) -> None:
         faulthandler.register(signal.SIGTERM, crash, False, chain=True)
 
 
-def _run_block(
-    code: str, examples: list[Any], above: str, names: dict[str, Any]
-) -> dict[str, Any]:
+def _run_block(code: str, examples: list, above: str, names: dict) -> dict:
     """Run a block. `above` has a blank line for each line before it."""
-    file = sys.argv[0]
+    file = names["__file__"]
     shown.clear()
     if not examples:
         exec(compile(above + code, file, "exec"), names)
@@ -127,25 +125,15 @@ def _run_block(
 
 def _evaluate(code: str, names: dict[str, Any]) -> dict[str, Any]:
     # Readers never run an expression, so the blocks must not depend on it.
-    first, second = (_value(code, names) for _ in range(2))
-    if first != second:
-        raise ValueError(
-            f"it gives {first} and then {second}, so it changes something; "
-            "compute it in a block"
-        )
-    return {"value": first}
-
-
-def _value(code: str, names: dict[str, Any]) -> str:
     with redirect_stdout(io.StringIO()):
-        value = eval(code, names.copy())
-    if hasattr(value, "item"):  # a NumPy or PyTorch scalar
-        value = value.item()
-    if isinstance(value, numbers.Integral):
-        return str(int(value))
+        twice = (eval(code, names.copy()) for _ in range(2))
+        value, again = (x.item() if hasattr(x, "item") else x for x in twice)
     if isinstance(value, str) or not math.isfinite(value):
         raise ValueError(f"the value is {value!r}, not a finite number")
-    return repr(float(value))
+    if value != again:
+        raise ValueError(f"it changes something, giving {value}, then {again}")
+    exact = int if isinstance(value, int) else float
+    return {"value": str(exact(value))}
 
 
 def _describe(error: BaseException) -> dict[str, Any]:
