@@ -35,7 +35,10 @@ def measure() -> list[dict]:
     from transformers import AutoModelForCausalLM
 
     rng = np.random.default_rng(0)
-    model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2").eval()
+    model = AutoModelForCausalLM.from_pretrained(
+        "distilbert/distilgpt2",
+        revision="2290a62682d06624634c1f46a6ad5be0f47f38aa",
+    ).eval()
     rows = []
     for length in (8, 64):
         ids = torch.tensor(rng.integers(model.config.vocab_size, size=length))

@@ -11,12 +11,19 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 torch.set_grad_enabled(False)
 
+# A model's files can change. A revision names one version of them for good.
+revisions = {
+    "distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa",
+    "distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+}
+
 
 def load(kind, name):
-    name = f"distilbert/{name}"  # its address on the Hugging Face Hub
+    path = f"distilbert/{name}"  # its address on the Hugging Face Hub
+    pin = {"revision": revisions[name]}
     # The "eager" attention is plain PyTorch, and can return its weights.
-    model = kind.from_pretrained(name, attn_implementation="eager")
-    return model, transformers.AutoTokenizer.from_pretrained(name)
+    model = kind.from_pretrained(path, attn_implementation="eager", **pin)
+    return model, transformers.AutoTokenizer.from_pretrained(path, **pin)
 
 
 gpt, gpt_words = load(AutoModelForCausalLM, "distilgpt2")

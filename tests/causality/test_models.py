@@ -10,6 +10,8 @@ from readleft import CannotJudge, check_causal, find_leaky_module
 
 pytestmark = pytest.mark.frameworks
 
+GPT_REVISION = "2290a62682d06624634c1f46a6ad5be0f47f38aa"
+BERT_REVISION = "12040accade4e8a0f71eabdb258fecc2e7e948be"
 IDS = [[1996, 4937, 2938, 2006, 1996, 13523]]
 EVERY_PAIR = zoo.cells_above(np.ones((6, 6)))
 SMALL = {
@@ -36,7 +38,8 @@ def transformers(torch):
 
 def test_distilgpt2_is_causal_until_its_mask_is_opened(torch, transformers):
     load = transformers.AutoModelForCausalLM.from_pretrained
-    model, ids = load("distilbert/distilgpt2"), torch.tensor(IDS)
+    model = load("distilbert/distilgpt2", revision=GPT_REVISION)
+    ids = torch.tensor(IDS)
     report = check_causal(model, ids)
     assert report.is_causal and report.mode == "eval"
     assert (report.grid == zoo.triangle(6)).all()
@@ -52,7 +55,7 @@ def test_distilgpt2_is_causal_until_its_mask_is_opened(torch, transformers):
 
 def test_distilbert_leaks_from_its_first_attention(transformers):
     load = transformers.AutoModel.from_pretrained
-    model = load("distilbert/distilbert-base-uncased")
+    model = load("distilbert/distilbert-base-uncased", revision=BERT_REVISION)
     report = check_causal(model, IDS)
     assert report.leaks == EVERY_PAIR and "no mask" in report.cause
     assert find_leaky_module(model, IDS) == "transformer.layer.0.attention"
