@@ -15,6 +15,11 @@ from support.course import PROJECT, ROOT
 from readleft.course import runtime, vendor
 from readleft.guard.project import Project
 
+if os.name == "nt":
+    NPM, SCRIPT = "npm.cmd", '@echo.>> "{calls}"\n@copy /b "{archive}" .\n'
+else:
+    NPM, SCRIPT = "npm", "#!/bin/sh\necho >> '{calls}'\n/bin/cp '{archive}' .\n"
+
 
 @pytest.fixture
 def npm(tmp_path, monkeypatch):
@@ -26,10 +31,8 @@ def npm(tmp_path, monkeypatch):
             entry.size = 4
             tar.addfile(entry, io.BytesIO(b"code"))
     calls.touch()
-    script = tmp_path / "npm"
-    script.write_text(
-        f"#!/bin/sh\necho >> '{calls}'\n/bin/cp '{archive}' . || exit 1\n"
-    )
+    script = tmp_path / NPM
+    script.write_text(SCRIPT.format(archive=archive, calls=calls))
     script.chmod(0o755)
     pin = {"client": "npm", "version": "1", "files": ["dist/*"]}
     pin["sha256"] = sha256(archive.read_bytes()).hexdigest()
@@ -74,7 +77,7 @@ def test_builds_at_the_same_time_all_get_whole_files(npm, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
-        (lambda folder: (folder / "npm").unlink(), "npm is not installed"),
+        (lambda folder: (folder / NPM).unlink(), "npm is not installed"),
         (lambda folder: (folder / "toy.tgz").unlink(), "could not fetch toy"),
         (lambda folder: (folder / "toy.tgz").write_text("x"), "pinned hash"),
     ],
@@ -90,6 +93,14 @@ def test_a_failed_fetch_turns_run_off_unless_it_is_required(
     monkeypatch.setenv(runtime.REQUIRE, "1")
     with pytest.raises(ValueError, match=reason):
         runtime.gather(project)
+
+
+@pytest.mark.parametrize("key", ["files", "without"])
+def test_a_pattern_that_matches_nothing_is_an_error(key, npm, tmp_path):
+    contents(tmp_path)  # a stored copy must not hide it
+    vendor.PINS["toy"].setdefault(key, []).append("LICENSE")
+    with pytest.raises(ValueError, match='"LICENSE" matches nothing in toy'):
+        runtime.gather(Project(ROOT, tmp_path))
 
 
 @pytest.mark.slow

@@ -8,7 +8,6 @@ import tarfile
 import tempfile
 import tomllib
 import zipfile
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
@@ -28,7 +27,7 @@ class Unavailable(Exception):
 
 
 def package(name: str, cache_folder: Path) -> dict[str, Path]:
-    """A package's files by name. A wheel is the one file `NAME.zip`."""
+    """A package's files by name. Without `files`, it is one `NAME.zip`."""
     pin, folder = PINS[name], cache_folder / "vendor" / name
     if stored := cache.load(folder / "entry.json", pin, folder):
         return {file: folder / file for file in stored[1]}
@@ -54,9 +53,14 @@ def _fetch(name: str, pin: Pin) -> dict[str, bytes]:
     archive = _download(name, pin)
     if sha256(archive).hexdigest() != pin["sha256"]:
         raise Unavailable(f"{name} does not match its pinned hash")
-    if pin["client"] == "npm":
-        return _unpack(archive, pin["files"])
-    return {f"{name}.zip": _trim(archive, pin.get("without", []))}
+    files = _contents(archive, pin["client"])
+    for file in _matching(name, pin.get("without", []), [*files]):
+        del files[file]
+    if "files" not in pin:
+        return {f"{name}.zip": zipped(files)}
+    wanted = sorted(_matching(name, pin["files"], [*files]))
+    # A folder named dist is ignored by many a Git repository.
+    return {file.removeprefix("dist/"): files[file] for file in wanted}
 
 
 def _download(name: str, pin: Pin) -> bytes:
@@ -84,22 +88,25 @@ def _download(name: str, pin: Pin) -> bytes:
         return archives[0].read_bytes()
 
 
-def _matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def _unpack(archive: bytes, wanted: list[str]) -> dict[str, bytes]:
-    files = {}
+def _contents(archive: bytes, client: str) -> dict[str, bytes]:
+    if client == "pip":
+        with zipfile.ZipFile(io.BytesIO(archive)) as wheel:
+            return {name: wheel.read(name) for name in wheel.namelist()}
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        for member in tar:
-            name = member.name.removeprefix("package/")
-            if _matches(name, wanted) and (file := tar.extractfile(member)):
-                # A folder named dist is ignored by many a Git repository.
-                files[name.removeprefix("dist/")] = file.read()
-    return files
+        return {
+            member.name.removeprefix("package/"): file.read()
+            for member in tar
+            if (file := tar.extractfile(member))
+        }
 
 
-def _trim(wheel: bytes, unwanted: list[str]) -> bytes:
-    with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
-        names = [n for n in archive.namelist() if not _matches(n, unwanted)]
-        return zipped({name: archive.read(name) for name in names})
+def _matching(name: str, patterns: list[str], files: list[str]) -> set[str]:
+    matched = set()
+    for pattern in patterns:
+        found = {file for file in files if fnmatchcase(file, pattern)}
+        if not found:
+            raise ValueError(
+                f'pins.toml: "{pattern}" matches nothing in {name}'
+            )
+        matched |= found
+    return matched
