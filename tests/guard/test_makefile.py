@@ -3,16 +3,21 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+ROOT = Path(__file__).parents[2]
+pytestmark = [
+    pytest.mark.posix,
+    pytest.mark.skipif(not shutil.which("make"), reason="needs make"),
+]
 
 
 def make(folder, *arguments):
     for name in ("Makefile", "pyproject.toml", "constraints.txt"):
-        shutil.copy(Path(__file__).parents[2] / name, folder)
+        shutil.copy(ROOT / name, folder)
     return subprocess.run(
         ["make", "build", *arguments],
         cwd=folder,
@@ -27,9 +32,15 @@ def test_an_environment_without_pip_is_made_again(tmp_path):
     assert "-m venv .venv" in make(tmp_path, "--dry-run").stdout
 
 
-def test_an_old_python_is_refused_before_it_makes_an_environment(tmp_path):
-    old = "import sys; sys.version_info = (3, 9); exec(sys.argv[2])"
+@pytest.mark.parametrize("version", ["3.9.20", "3.11.2", "3.11.4"])
+def test_an_old_python_is_refused_before_it_makes_an_environment(
+    version, tmp_path
+):
+    numbers = version.replace(".", ", ")
+    old = f"import sys; sys.version_info = ({numbers}); exec(sys.argv[2])"
     (tmp_path / "old.py").write_text(old)
     ran = make(tmp_path, f'PYTHON="{sys.executable}" old.py')
-    assert "needs Python 3.11 or newer" in ran.stderr
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    oldest = project["requires-python"].removeprefix(">=")
+    assert f"needs Python {oldest} or newer, not {version}." in ran.stderr
     assert not (tmp_path / ".venv").exists()
