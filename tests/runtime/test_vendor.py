@@ -68,6 +68,7 @@ def test_a_new_pin_is_fetched_again(npm, tmp_path):
     assert contents(tmp_path) == {"README.md": b"code"}
 
 
+@pytest.mark.posix  # Windows cannot replace a file that is open
 def test_builds_at_the_same_time_all_get_whole_files(npm, tmp_path):
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(contents, [tmp_path] * 16))
@@ -125,6 +126,9 @@ def test_without_npm_the_site_builds_and_says_that_run_is_off(site, tmp_path):
     assert "Run is off on this site: npm is not installed" in built.stderr
     lesson = (tmp_path / "site/core/mask/index.html").read_text("utf-8")
     assert "Run is off" in lesson and "data-do" not in lesson
+    listed = (tmp_path / "site/about/licences/index.html").read_text("utf-8")
+    assert "licences/mkdocs-material.txt" in listed
+    assert "licences/pyodide.txt" not in listed
     refused = build("1")
     assert refused.returncode and "npm is not installed" in refused.stderr
 

@@ -6,6 +6,7 @@ from readleft.course import (
     downloads,
     glossary,
     inserts,
+    licences,
     live,
     maths,
     notebook,
@@ -33,13 +34,16 @@ class Extras:
         self.meanings = glossary.definitions(terms.read_text("utf-8"))
         files = [*project.data.glob("*.*"), PACKAGE / "causality.py"]
         offered = {f"downloads/{path.name}": path for path in files}
-        return offered | live.assets(self.runtime)
+        self.licences = licences.assets(project, self.runtime.packages)
+        return offered | self.licences | live.assets(self.runtime)
 
     def check(self, page: Page) -> list[Problem]:
         return practice.check(page)
 
     def edit_markdown(self, markdown: str) -> str:
         markdown = inserts.fill(markdown, self.docs)
+        if self.runtime.off:
+            markdown = licences.unlink_missing(markdown, self.licences)
         return practice.make_slots(markdown)
 
     def edit_html(self, html: str) -> str:

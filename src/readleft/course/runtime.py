@@ -1,7 +1,9 @@
 """Gather what the browser loads when a reader presses Run."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from readleft.course import vendor
@@ -16,6 +18,7 @@ _SOURCES = ("*.py", "browser/**/*.py", "exercises/*.py", "sentence/*.py")
 class Runtime:
     files: dict[str, Path] = field(default_factory=dict)  # by site address
     off: str = ""  # why there is no runtime
+    packages: dict[str, dict[str, Path]] = field(default_factory=dict)
 
     @property
     def settings(self) -> dict[str, object]:
@@ -31,25 +34,25 @@ class Runtime:
 
 def gather(project: Project) -> Runtime:
     """The runtime, or the reason why Run is off."""
+    pins = {n: p for n, p in vendor.PINS.items() if not p.get("tests_only")}
+    texts = [name for name, pin in pins.items() if pin.get("licence_only")]
+    fetch = partial(vendor.package, cache_folder=project.cache)
     try:
-        packages = {
-            name: vendor.package(name, project.cache)
-            for name, pin in vendor.PINS.items()
-            if not pin.get("tests_only")
-        }
+        shipped = {name: fetch(name) for name in pins if name not in texts}
+        with ThreadPoolExecutor(4) as pool:  # small, but npm is slow to start
+            packages = shipped | dict(zip(texts, pool.map(fetch, texts)))
     except vendor.Unavailable as reason:
         if os.environ.get(REQUIRE, "") not in ("", "0"):
             message = f"{REQUIRE} is set, but Run is off: {reason}"
             raise ValueError(message) from None
         return Runtime(off=str(reason))
-    packages["course"] = _course(project)
-    return Runtime(
-        {
-            f"assets/runtime/{package}/{name}": path
-            for package, files in packages.items()
-            for name, path in files.items()
-        }
-    )
+    shipped["course"] = _course(project)
+    addresses = {
+        f"assets/runtime/{package}/{name}": path
+        for package, files in shipped.items()
+        for name, path in files.items()
+    }
+    return Runtime(addresses, packages=packages)
 
 
 def _course(project: Project) -> dict[str, Path]:
