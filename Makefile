@@ -29,7 +29,7 @@ bench: .venv/frameworks.ok .venv/test.ok .venv/bench.ok
 
 # A set-up that failed halfway leaves python behind, but no pip.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11, 5) or sys.exit("This needs Python 3.11.5 or newer, not %d.%d.%d. Name one: make serve PYTHON=python3.13" % sys.version_info[:3])'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or newer, not %d.%d.%d. Name one: make serve PYTHON=python3.13" % sys.version_info[:3])'
 	$(PYTHON) -m venv .venv
 
 # Each stamp stands for one of the extras in pyproject.toml; site has none.

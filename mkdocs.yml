@@ -41,6 +41,10 @@ nav:
       - The guard: about/guard.md
       - Python in your browser: about/browser.md
       - Performance: about/performance.md
+      - Licences: about/licences.md
+
+# Search in other languages, which has licences of its own.
+exclude_docs: /assets/javascripts/lunr/
 
 theme:
   name: material

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 from hypothesis import settings
@@ -14,6 +15,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    if sys.platform == "win32":
+        posix = [item for item in items if item.get_closest_marker("posix")]
+        config.hook.pytest_deselected(items=posix)
+        items[:] = [item for item in items if item not in posix]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,9 +11,11 @@ from support.project import PAGE, lesson
 from readleft.guard.cache import write_whole
 
 INDEX = "docs/index.md"
+RANDOM = "It is 5<!--= int.from_bytes(x) -->."
 ODD = PAGE.replace("# Sums\n", "# Sums  \n\t\n<!-- é 3 -->\n").rstrip()
 
 
+@pytest.mark.main
 @pytest.mark.parametrize(
     "saved",
     [
@@ -23,7 +25,7 @@ ODD = PAGE.replace("# Sums\n", "# Sums  \n\t\n<!-- é 3 -->\n").rstrip()
         PAGE.replace("\n", "\r\n", 2),
     ],
 )
-def test_only_the_results_change_and_the_change_is_shown(saved, sample):
+def test_only_the_results_change_and_the_change_is_shown(saved, sample, check):
     sample.write(INDEX, saved)
     sample.write("data/values.csv", "1,3")
     said = sample.accept()
@@ -32,17 +34,46 @@ def test_only_the_results_change_and_the_change_is_shown(saved, sample):
     )
     assert "-total 3\n+total 4" in said
     assert "+The first is 25.0%" in said
-    assert "Rewrote 0" in sample.accept()
-    sample.build()
+    assert check() == ""
 
 
-def test_an_output_fence_is_added_and_removed(sample):
-    sample.write(INDEX, lesson("print('a')", prose="End."))
+@pytest.mark.main
+def test_an_output_fence_is_added(sample):
+    sample.write(INDEX, lesson("print('a\\nb')", prose="End."))
     sample.accept()
-    assert sample.read(INDEX) == lesson("print('a')", "a", "End.")
-    sample.edit(INDEX, "print", "len")
-    sample.accept()
-    assert sample.read(INDEX) == lesson("len('a')", prose="End.")
+    assert sample.read(INDEX) == lesson("print('a\\nb')", "a\nb", "End.")
+
+
+def test_a_value_that_is_not_printed_keeps_its_fence_and_gets_a_hint(sample):
+    page = lesson("[0, 1, 2] * 2", "[0 2 4]")
+    page += lesson("print('a')\n1 + 1", "a\n2")
+    sample.write(INDEX, page)
+    assert sample.accept(ok=False).count("Add print()") == 2
+    assert sample.read(INDEX) == page
+
+
+def test_output_that_does_not_repeat_is_refused(sample):
+    pages = {
+        "docs/a.md": lesson("import random; print(random.random())"),
+        # NumPy seeds itself on import, before the pages fork.
+        "docs/b.md": lesson("import pandas, numpy; print(numpy.random.rand())"),
+        "docs/c.md": lesson("import os; x = os.urandom(6)", None, RANDOM),
+    }
+    for name, text in pages.items():
+        sample.write(name, text)
+    sample.edit(INDEX, "total 3", "total 5")
+    said = sample.accept(ok=False)
+    for name, text in pages.items():
+        assert f"{name}:1: its results do not repeat" in said
+        assert sample.read(name) == text
+    assert sample.read(INDEX) == PAGE
+
+
+def test_a_correction_that_would_break_the_page_is_refused(sample):
+    page = lesson("x = -2", prose="From 3-5<!--= x -->.")
+    sample.write(INDEX, page)
+    assert "would break the page" in sample.accept(ok=False)
+    assert sample.read(INDEX) == page
 
 
 @pytest.mark.parametrize(
@@ -66,18 +97,19 @@ def test_nothing_is_taken_from_a_page_that_failed(rest, sample):
 def test_the_output_of_another_language_is_not_overwritten(sample):
     page = lesson("x = 1", prose="```sh\nls\n```\n\n```output\na.txt\n```")
     sample.write(INDEX, page)
-    assert "follows no python block" in sample.accept(ok=False)
+    assert "follows no Python" in sample.accept(ok=False)
     assert sample.read(INDEX) == page
 
 
 def test_a_page_edited_during_the_run_keeps_the_edit(sample):
     path = str(sample.root / INDEX)
-    page = lesson(f"print(open({path!r}, 'a').write('Mine.'))")
+    page = lesson(f"with open({path!r}, 'a') as f: print(f.write('Mine.'))")
     sample.write(INDEX, page)
     assert "edited while it ran" in sample.accept(ok=False)
-    assert sample.read(INDEX) == page + "Mine."
+    assert sample.read(INDEX) == page + "Mine." * 2  # it ran twice
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGHUP"])
 def test_an_interrupted_run_changes_nothing_and_leaves_no_process(stop, sample):
     beat = sample.root / "beat"

@@ -1,6 +1,6 @@
 """Each kind of drift fails a plain build, and the message finds the place."""
 
-import shutil
+import sys
 
 import pytest
 from support.project import lesson
@@ -83,7 +83,7 @@ DRIFTS = {
         SNIPPET,
         PRINT,
         "while True: print('x' * 99)",
-        [*AT_PRINT, "100,000 bytes"],
+        [":3", "100,000 bytes"],
     ),
     "prints too much": (
         SNIPPET,
@@ -98,32 +98,42 @@ DRIFTS = {
         PAGE,
         "The first",
         "![A](#figure) A",
-        [":11", CODE, "no such picture", "expected: 1", "actual:   0"],
+        [":11", CODE, "no such picture"],
     ),
 }
 
 
+@pytest.mark.main
 @pytest.mark.parametrize("drift", DRIFTS)
-def test_drift_fails_with_stored_results_again_and_cold(drift, sample):
+def test_drift_is_reported_with_its_place(drift, sample, check):
     name, old, new, expected = DRIFTS[drift]
-    sample.build()
+    assert check() == ""
     sample.edit(name, old, new)
-    reports = [sample.build(ok=False), sample.build(ok=False)]
-    shutil.rmtree(sample.root / ".cache")
-    for said in [*reports, sample.build(ok=False)]:
+    said = check()
+    for part in expected:
+        assert (PAGE + part if part[0] == ":" else part) in said
+
+
+@pytest.mark.main
+@pytest.mark.parametrize("drift", ["csv", "module", "raises", "no region"])
+def test_drift_fails_a_dirty_build_and_the_next_and_a_plain_one(drift, sample):
+    sample.build()
+    sample.edit(*DRIFTS[drift][:3])
+    for options in ["--dirty"], ["--dirty"], []:
+        said = sample.build(*options, ok=False)
+        assert DRIFTS[drift][3][-1] in said
         assert "Traceback" not in said
-        for part in expected:
-            assert (PAGE + part if part[0] == ":" else part) in said
 
 
+@pytest.mark.main
 def test_a_page_past_its_time_limit_is_stopped_at_its_line(sample):
     sample.write(
-        "mkdocs.yml", "site_name: S\nplugins: [readleft: {timeout: 2}]"
+        "mkdocs.yml", "site_name: S\nplugins: [readleft: {timeout: 1}]"
     )
     sample.edit(SNIPPET, PRINT, "while True: pass")
-    for _ in range(2):
-        said = sample.build(ok=False)
-        assert "index.md:3: the page runs past its time limit of 2 s" in said
+    said = sample.build(ok=False)
+    assert "index.md:3: the page runs past its time limit of 1 s" in said
+    if sys.platform != "win32":  # there a process is ended with no last word
         assert "snippets/index.py:7: while True" in said
 
 
@@ -131,11 +141,12 @@ def test_a_page_can_ask_for_more_time_and_a_long_build_shows_progress(sample):
     sample.write(
         "mkdocs.yml", "site_name: S\nplugins: [readleft: {timeout: 1}]"
     )
-    slow = lesson("import time; time.sleep(3)")
+    slow = lesson("import time; time.sleep(3.2)")
     sample.write(PAGE, f"---\ntimeout: 60\n---\n{slow}")
-    assert "Ran 0 of 1 pages; now at docs/index.md" in sample.build()
+    assert "1 still to run; now at docs/index.md" in sample.build()
 
 
+@pytest.mark.main
 def test_one_run_reports_every_failure(sample):
     sample.edit(PAGE, "total 3", "total 5")
     sample.edit(PAGE, "33.3%", "1.5 and 33.4%")
@@ -156,11 +167,13 @@ def test_one_run_reports_every_failure(sample):
         "1. Step\n\n    ````{ .python #id }\n    print(1)\n    ````\n",
     ],
 )
-def test_a_fence_runs_wherever_it_stands_and_accept_documents_it(page, sample):
+def test_a_fence_runs_wherever_it_stands_and_accept_documents_it(
+    page, sample, check
+):
     boxes = "markdown_extensions: [admonition, pymdownx.tabbed]"
     sample.edit("mkdocs.yml", "plugins", f"{boxes}\nplugins")
     sample.write(PAGE, page)
-    assert "missing" in sample.build(ok=False)
+    assert "missing" in check()
     sample.accept()
     sample.build()
     assert sample.read("site/index.html").count("<samp>1</samp>") == 1
@@ -181,36 +194,36 @@ def test_a_fence_that_readers_see_is_never_overlooked(page, sample):
     assert 'class="language-python' in sample.read("site/index.html")
 
 
-def test_a_time_limit_that_is_no_number_is_reported(sample):
-    sample.write(PAGE, "---\ntimeout: soon\n---\n")
-    assert "index.md:1: `timeout` must be" in sample.build(ok=False)
+def test_a_time_limit_that_is_no_number_is_reported(check):
+    assert "index.md:1: `timeout` must be" in check("---\ntimeout: soon\n---\n")
 
 
 def test_a_fence_that_is_only_quoted_or_commented_out_does_not_run(sample):
     fence = "```python\n1 / 0\n```"
     sample.write(PAGE, f"````text\n{fence}\n````\n\n<!--\n{fence}\n-->\n")
-    assert "Running" not in sample.build()
+    assert "Running 0 of 0" in sample.build()
 
 
 @pytest.mark.parametrize("text", ["It is 1.5 long.", "```python\nx = 1\n```"])
-def test_included_prose_cannot_smuggle_in_code_or_results(text, sample):
+def test_included_prose_cannot_smuggle_in_code_or_results(text, sample, check):
     sample.write("part.md", f"Fine.\n\n{text}\n")
     sample.write(PAGE, '--8<-- "part.md"\n')
-    assert '"part.md" holds code or a result' in sample.build(ok=False)
+    assert 'part.md:3: "part.md" holds code or a result' in check()
 
 
 @pytest.mark.parametrize("text", ["It is 1.5 long.", "```python\nx = 1\n```"])
-def test_text_appended_to_every_page_is_checked_and_reported_once(text, sample):
-    option = "markdown_extensions: [pymdownx.snippets: {auto_append: [end.md]}]"
+def test_text_appended_to_every_page_is_checked_and_reported_once(
+    text, sample, check
+):
+    appended = "pymdownx.snippets: {auto_append: [end.md]}"
+    option = f"markdown_extensions: [abbr, {appended}]"
     sample.edit("mkdocs.yml", "plugins", f"{option}\nplugins")
     sample.write("docs/b.md", "# Another page")
-    assert 'cannot include "end.md"' in sample.build(ok=False)
+    assert 'cannot include "end.md"' in check()
     sample.write("end.md", "*[WCAG]: Guidelines 2.1\n\nFine.\n")
     sample.build()
     sample.edit("end.md", "Fine.", text)
-    for said in (sample.build(ok=False), sample.accept(ok=False)):
-        assert "1 problem." in said
-        assert "end.md:3: `auto_append`" in said
+    assert '1 problem.\n\nend.md:3: "end.md" holds code' in check()
 
 
 def test_a_page_that_another_plugin_adds_is_guarded_too(sample):

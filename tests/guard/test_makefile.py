@@ -32,7 +32,7 @@ def test_an_environment_without_pip_is_made_again(tmp_path):
     assert "-m venv .venv" in make(tmp_path, "--dry-run").stdout
 
 
-@pytest.mark.parametrize("version", ["3.9.20", "3.11.2", "3.11.4"])
+@pytest.mark.parametrize("version", ["3.9.20", "3.10.14"])
 def test_an_old_python_is_refused_before_it_makes_an_environment(
     version, tmp_path
 ):

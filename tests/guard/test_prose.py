@@ -1,10 +1,25 @@
 """Which numbers need a source, and how they are compared."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.course import READER
 
-from readleft.guard.prose import restate, scan
+from readleft.guard.numbers import restate
+
+BROKEN = "this marker is broken"
+
+
+def read(text):
+    """A page with the course's Markdown extensions."""
+    return READER.read(Path("page.md"), text.encode())
+
+
+def unsourced(text):
+    messages = [problem.message for problem in read(text).problems]
+    return [message.removesuffix(" has no source") for message in messages]
 
 
 @pytest.mark.parametrize(
@@ -23,13 +38,13 @@ from readleft.guard.prose import restate, scan
         ("A stray ` tick\n\n0.5\n\nand ` another", ["0.5"]),
         ("!!! note\n\n    It is 0.5.", ["0.5"]),
         ("- item\n  goes on\n\n    It is 0.5.", ["0.5"]),
-        ("[^1]: It is 0.5.", ["0.5"]),
-        ("a <b and 0.5> c, x[0][0.25]", ["0.5"]),
+        ("[^1] It is 0.5.", ["0.5"]),
+        ("a <b and 0.5> c, x[0][0.25]", ["0.25"]),
         ("差为-0.5，或5％", ["-0.5", "5％"]),
         ('<td>-0.5</td> "–1.5" &minus;2.5', ["-0.5", "–1.5", "&minus;2.5"]),
         ("0.2<!--given-->–0.5, 1%-2%, топ-1.5", ["0.5", "1%", "2%", "1.5"]),
         ("5&thinsp;% or 7&#37;", ["5&thinsp;%", "7&#37;"]),
-        ('<a id="x">\n\n0.5 <a href="y">1.5</a>', ["0.5"]),
+        ('<a id="x">\n\n0.5 <a href="y">1.5</a>', ["0.5", "1.5"]),
         ("\\begin{align}\nx = 0.5\n\\end{align}", []),
         ("`0.5<!--= x -->` 0.7", ["0.7"]),
         ("Six tokens, 6 rows, 2,048 guesses, version 2.13.0, v1.2", []),
@@ -45,37 +60,79 @@ from readleft.guard.prose import restate, scan
         ("- - a\n\n            b\n    c\n- d\n\n            0.5", ["0.5"]),
         ("<div>\n\n            0.5\n</div>", ["0.5"]),
         (r"$x = 0.5$ and \(1.5\)" + "\n\n$$\n2.5\n$$", []),
-        ("[NumPy 2.4](https://a.org/2.4) <https://a.org/1.5>", []),
-        ("[NumPy 2.4][n]\n\n[n]: https://a.org/2.4", []),
+        ("[NumPy 2.4](https://a.org/2.4) <https://a.org/1.5>", ["2.4"]),
+        ("[NumPy 2.4][n]\n\n[n]: https://a.org/2.4", ["2.4"]),
+        ("[up 77.7%](a.md), at https://a.org/2.5", ["77.7%"]),
+        ("From $9.99-$12", ["9.99"]),
+        ("## 1.2 Setup\n\n### 2.10. A start\n\n[1.2 Setup](#setup)", []),
+        ("Figure 1.1, Fig. 2.1, § 3.1, see sections 1.2 and 1.3", []),
+        (
+            "## 0.5 Is Half\n\n## 49.3% Leaks\n\n## 1.5 GB",
+            ["0.5", "49.3%", "1.5"],
+        ),
+        ("The figure 4.5, in Table 1.1, is 2.5", ["4.5", "2.5"]),
+        ("> Text\n>\n>     x = 0.5", []),
         ('![a](b.png){ width="50%" } <!-- 0.5 -->', []),
         ("Python 3.11<!--given--> and **5%** <!-- given -->", []),
     ],
 )
 def test_decimals_and_percentages_need_a_source(text, numbers):
-    assert [number.written for number in scan(text).unsourced] == numbers
+    assert unsourced(text) == numbers
 
 
 def test_an_expression_belongs_to_the_number_before_it():
-    prose = scan(
+    page = read(
         "a\n**-4.5%**<!--= x[0]\n - 1 --> [`2`<!--=y-->](z) b<!--= c -->"
     )
-    assert [(n.written, n.line, n.expression) for n in prose.sourced] == [
+    assert [(n.written, n.line, n.code) for n in page.numbers] == [
         ("-4.5%", 2, "x[0] - 1"),
         ("2", 3, "y"),
     ]
-    assert [n.expression for n in prose.stray] == ["c"]
-    assert prose.unsourced == []
+    assert [(x.line, x.message) for x in page.problems] == [(3, BROKEN)]
 
 
 def test_an_expression_keeps_the_spaces_in_its_strings():
-    [number] = scan("2<!--= len('  ') -->").sourced
-    assert number.expression == "len('  ')"
+    [number] = read("2<!--= len('  ') -->").numbers
+    assert number.code == "len('  ')"
 
 
-@pytest.mark.parametrize("written", ["49,3%", "1\u202f024", "1_024"])
+@pytest.mark.parametrize(
+    "written", ["49,3%", "1\u202f024", "1_024", "a hundred and six"]
+)
 def test_an_expression_does_not_vouch_for_the_tail_of_a_number(written):
-    prose = scan(f"{written}<!--= x -->")
-    assert (len(prose.sourced), len(prose.stray)) == (0, 1)
+    page = read(f"{written}<!--= x -->")
+    assert (page.numbers, page.problems[0].message) == ((), BROKEN)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7<!-- n -->",
+        "**seven**<!--n-->",
+        "7<!--= n ->, and 8<!--given-->",
+        "7<!-= n -->",
+        "7<--= n -->",
+        "7<!—= n —>",
+        "7<!--=-->",
+        "7<!--Given-->",
+        "often<!--= n -->",
+        "7 rows <!--= n",
+    ],
+)
+def test_a_broken_marker_fails(text):
+    assert unsourced(text) == [BROKEN]
+
+
+def test_an_ordinary_comment_and_a_quoted_marker_are_not_broken():
+    assert (
+        unsourced("7 <!-- a note --> a<!-- b --> `7<!-- n -->` `<!--=`") == []
+    )
+
+
+@pytest.mark.parametrize("word", ["six", "Six", "thirty-six", "forty two"])
+def test_a_number_word_can_carry_a_source(word):
+    [number] = read(f"All twenty, or *{word}*<!--= n --> cells").numbers
+    assert (number.written, number.code) == (word, "n")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +152,13 @@ def test_an_expression_does_not_vouch_for_the_tail_of_a_number(written):
         ("1.5e-3", "0.00153", "1.5e-3"),
         ("1.5e-3", "0.0153", "1.5e-2"),
         ("1e-6", "0.0", "0"),
+        ("six", "6", "six"),
+        ("Six", "7.0", "Seven"),
+        ("forty two", "42", "forty two"),
+        ("six", "36", "thirty-six"),
+        ("six", "1200", "1,200"),
+        ("six", "6.25", "6.25"),
+        ("six", "-1", "-1"),
         ("5 percent", "0.07", "7 percent"),
         ("9007199254740992", "9007199254740993", "9007199254740993"),
     ],
@@ -111,5 +175,5 @@ def test_a_number_is_compared_at_the_precision_written(
 )
 def test_a_corrected_number_is_found_again_and_stands(written, value):
     corrected = restate(written, repr(value))
-    [number] = scan(f"It is {corrected}<!--= x -->.").sourced
+    [number] = read(f"It is {corrected}<!--= x -->.").numbers
     assert restate(number.written, repr(value)) == corrected

@@ -6,6 +6,8 @@ import re
 import pytest
 from support.project import lesson
 
+from readleft.guard.server import CORES
+
 MEDDLE = """import os, random, tempfile
 import matplotlib.pyplot as plt
 import numpy as np
@@ -22,6 +24,7 @@ print(np.random.rand() == np.random.RandomState(0).rand())
 print(open("values.csv").read().strip(), os.listdir(tempfile.gettempdir()))"""
 
 
+@pytest.mark.main
 def test_no_page_can_affect_another(sample):
     for name in "abc":
         sample.write(f"docs/{name}.md", lesson(MEDDLE))
@@ -31,11 +34,13 @@ def test_no_page_can_affect_another(sample):
     assert sample.read("data/values.csv") == "1,2\n"
 
 
+@pytest.mark.main
 def test_output_is_captured_in_order_whoever_writes_it(sample):
     code = """import atexit, ctypes, os, subprocess, sys, threading
 print("print")
 os.write(1, b"descriptor\\n")
-ctypes.CDLL(None).printf(b"C\\n")
+c = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
+c.puts(b"C"); c.fflush(None)
 subprocess.run([sys.executable, "-c", "print('child')"])
 sys.__stdout__.write("dunder é 猫\\n")
 print("not compared", file=sys.stderr)
@@ -45,12 +50,14 @@ threading.Timer(0.2, print, ["late"]).start()"""
     sample.build()
 
 
+@pytest.mark.posix
 def test_a_forked_child_does_not_run_the_rest_of_the_page(sample):
     code = "import os, sys\nos.fork() or sys.exit(print('child'))\nos.wait()"
     sample.write("docs/a.md", lesson(code, "child") + lesson("print(1)", "1"))
     sample.build()
 
 
+@pytest.mark.main
 def test_output_stays_text(sample):
     printed = [
         "<script>alert(1)</script> & *a* 0.5<!--= x -->",
@@ -69,7 +76,7 @@ def test_output_stays_text(sample):
     ) in sample.read("site/index.html")
 
 
-@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+@pytest.mark.skipif(CORES < 2, reason="needs two cores")
 def test_pages_run_at_the_same_time(sample):
     meet = """import pathlib, time
 here = pathlib.Path({root!r})
@@ -89,7 +96,8 @@ def test_a_picture_is_in_view_when_its_code_is_collapsed(sample):
     )
     code = "import matplotlib.pyplot as plt; plt.title('<b>'); plt.show()"
     page = f'??? note "Code"\n\n    ```python\n    {code}\n    ```\n\nAfter.\n'
-    sample.write("docs/a/b.md", page)
+    sample.write("docs/a/b.md", page.replace("After", "![<b>](#figure)\nAfter"))
+    sample.accept()
     sample.build()
     html = sample.read("site/a/b/index.html")
     image = re.search(
@@ -120,6 +128,7 @@ m.get_context = lambda name, get=m.get_context: get("spawn")"""
 print(type(multiprocessing.current_process()).__name__)
 plt.plot([1]); plt.show()"""
     sample.write("docs/b.md", lesson(code, "SpawnProcess", "![A](#figure)"))
+    sample.accept()
     sample.build()
     sample.edit("snippets/helper.py", "+ 0", "+ 1")
     assert "+total 4" in sample.build(ok=False)
@@ -134,13 +143,11 @@ plt.plot([1]); plt.show()"""
         "type('A', (), {'__del__': fail})()",
     ],
 )
-def test_an_exception_that_nothing_can_catch_fails_the_build(start, sample):
+def test_an_exception_that_nothing_can_catch_fails_the_build(start, check):
     code = f"import atexit, threading\ndef fail(*_): 1 / 0\n{start}"
-    sample.write("docs/index.md", lesson(code, prose="1<!--= 1 -->"))
-    for _ in range(2):
-        said = sample.build(ok=False)
-        assert "docs/index.md:3: ZeroDivisionError" in said
-        assert "docs/index.md:5: def fail" in said
+    said = check(lesson(code, prose="1<!--= 1 -->"))
+    assert "docs/index.md:3: ZeroDivisionError" in said
+    assert "docs/index.md:5: def fail" in said
 
 
 def test_threads_may_end_in_the_ways_that_a_script_allows(sample):
@@ -151,3 +158,20 @@ pool = concurrent.futures.ThreadPoolExecutor()
 print(pool.submit(abs, -1).result())"""
     sample.write("docs/index.md", lesson(code, "1"))
     sample.build()
+
+
+@pytest.mark.main
+def test_a_page_can_read_its_own_source(check):
+    page = lesson("import inspect") + lesson("class A:\n    x = 1")
+    shown = "print(inspect.getsource(A), inspect.getsource(f), sep='')"
+    page += lesson(
+        f"def f(): ...\n{shown}", "class A:\n    x = 1\ndef f(): ..."
+    )
+    assert check(page) == ""
+
+
+def test_a_spawned_pool_does_not_run_the_page_again(check):
+    code = """import multiprocessing
+with multiprocessing.get_context("spawn").Pool(1) as pool:
+    print(pool.apply(abs, [-1]))"""
+    assert check(f"---\ntimeout: 20\n---\n{lesson(code, '1')}") == ""

@@ -34,8 +34,10 @@ def test_every_edit_reloads_and_an_error_does_not_stop_the_server(sample):
                 )
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
-def test_a_server_that_is_ended_leaves_no_folder(ending, sample, tmp_path):
+@pytest.mark.posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_server_that_is_ended_leaves_no_folder(name, sample, tmp_path):
+    ending = signal.Signals[name]
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     sample.env["TMPDIR"] = str(scratch)

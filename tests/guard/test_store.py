@@ -1,35 +1,65 @@
 """When a stored result is used, and when it must not be."""
 
+import json
 import os
 import py_compile
+import re
 import shutil
-import sysconfig
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support.project import FILES, lesson
 
 STORED = ".cache/readleft/pages/index.json"
-READ_IN_C = """import ctypes, os
-print(os.read(ctypes.CDLL(None).open(b"values.csv", 0), 3).decode())"""
-IMPORT_IN_A_CHILD = """import subprocess, sys
-code = "import outer; print(outer.text)"
-subprocess.run([sys.executable, "-B", "-c", code], cwd={root!r})"""
-READ_IN_A_POOL = """import multiprocessing, pathlib
-with multiprocessing.get_context("METHOD").Pool(1) as pool:
-    print(pool.apply(pathlib.Path({root!r}, "notes.txt").read_text))"""
-READ_IN_A_LATE_THREAD = """from threading import Timer
-Timer(0.2, lambda: print(open({root!r} + "/notes.txt").read())).start()"""
+UNSEEN = """import os, pathlib, sqlite3, library
+root = pathlib.Path({root!r})
+print("files", len(list(root.glob("notes/*"))))
+print("rows", *sqlite3.connect(root / "db").execute("select count(*) from t"))
+print("word", os.getenv("WORD"))
+print("library", library.answer)"""
 
 
-def test_only_changed_pages_run_again(sample):
+@pytest.mark.main
+def test_a_plain_build_sees_what_no_list_of_inputs_would(sample):
+    install(sample, "library", "1.0")
+    with closing(sqlite3.connect(sample.root / "db")) as db:
+        db.execute("create table t (x)")
+        printed = "files 0\nrows (0,)\nword None\nlibrary 42"
+        code = UNSEEN.format(root=str(sample.root))
+        sample.write("docs/b.md", lesson(code, printed))
+        assert "Running 2 of 2 pages with code; 0 not run" in sample.build()
+        db.execute("insert into t values (1)")
+        db.commit()
+    sample.write("notes/new.txt", "")
+    sample.edit("../site-packages/library.py", "42", "420")
+    sample.env["WORD"] = "new"
+    said = sample.build(ok=False)
+    for line in "+files 1", "+rows (1,)", "+word new", "+library 420":
+        assert line in said
+
+
+@pytest.mark.main
+def test_a_dirty_build_runs_and_renders_only_what_changed(sample):
     sample.write("docs/other.md", lesson("print(1)", "1"))
-    assert "Running 2 of 2" in sample.build()
-    sample.edit("docs/index.md", "The first", "The very first")
+    sample.build()
+    assert "2 pages are unchanged, and not run" in sample.build("--dirty")
     sample.edit("docs/index.md", "33.3%", "33%")
-    sample.edit("snippets/index.py", "A line", "Some line")
-    assert "Running" not in sample.build()
-    sample.edit("docs/other.md", "print(1)", "print(2 - 1)")
-    assert "Running 1 of 2" in sample.build()
+    said = sample.build("--dirty")
+    assert "Running 0 of 1 pages with code; 1 not run: docs/index.md" in said
+    sample.edit("snippets/index.py", "add(values)", "add(values)  # a remark")
+    assert "Running 1 of 1" in sample.build("--dirty")
+    assert "# a remark" in sample.read("site/index.html")
+
+
+def test_a_failure_displaces_the_stored_result(sample):
+    sample.write("docs/b.md", lesson("import os; assert not os.getenv('BAD')"))
+    sample.build()
+    sample.env["BAD"] = "1"
+    sample.build(ok=False)
+    sample.edit("docs/b.md", "Lesson", "Title")
+    assert "AssertionError" in sample.build("--dirty", ok=False)
 
 
 def test_a_crlf_checkout_with_byte_order_marks_has_the_same_key(sample):
@@ -37,25 +67,18 @@ def test_a_crlf_checkout_with_byte_order_marks_has_the_same_key(sample):
     for name, text in FILES.items():
         mark = "\ufeff" * name.endswith(("index.md", "index.py"))
         sample.write(name, mark + text.replace("\n", "\r\n"))
-    assert "Running" not in sample.build()
-    shutil.rmtree(sample.root / ".cache")
-    assert "Running 1" in sample.build()
+    sample.write("data/.DS_Store", "")
+    assert "Running 0 of 1" in sample.build("--dirty")
+    assert "Running 1 of 1" in sample.build()
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda text: "",
-        lambda text: text[:40],
-        lambda text: "[]",
-        lambda text: text.replace("total 3", "total 7"),
-    ],
-)
-def test_a_damaged_result_is_recomputed(damage, sample):
+def test_a_damaged_result_is_recomputed(sample):
     sample.build()
-    sample.write(STORED, damage(sample.read(STORED)))
-    assert "Running 1" in sample.build()
-    assert "Running" not in sample.build()
+    text = sample.read(STORED)
+    for damaged in text[:40], "[]", text.replace("total 3", "total 7"):
+        sample.write(STORED, damaged)
+        shutil.rmtree(sample.root / "site")
+        assert "Running 1" in sample.build("--dirty")
 
 
 def test_a_build_needs_no_writable_cache(sample):
@@ -63,31 +86,26 @@ def test_a_build_needs_no_writable_cache(sample):
     sample.build()
 
 
-def test_bytecode_cannot_hide_an_edit(sample):
+@pytest.mark.main
+def test_bytecode_cannot_hide_an_edit_and_none_is_written(sample, check):
+    assert check() == ""
+    assert not list(sample.root.rglob("__pycache__"))
     helper = sample.root / "snippets/helper.py"
     py_compile.compile(str(helper))
-    sample.build()
     before = helper.stat()
     sample.edit("snippets/helper.py", "+ 0", "+ 1")
     os.utime(helper, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert "+total 4" in sample.build(ok=False)
+    assert "+total 4" in check()
 
 
 @pytest.mark.parametrize(
     ("code", "name"),
     [
-        (READ_IN_C, "data/values.csv"),
-        ("import os; os.system('cat values.csv')", "data/values.csv"),
-        ("import os; os.system('cat \"' + {root!r} + '\"/n*')", "notes.txt"),
-        (IMPORT_IN_A_CHILD, "package/inner.py"),
-        (READ_IN_A_POOL.replace("METHOD", "fork"), "notes.txt"),
-        (READ_IN_A_POOL.replace("METHOD", "spawn"), "notes.txt"),
-        (READ_IN_A_LATE_THREAD, "notes.txt"),
         ("print(open({root!r} + '/notes.txt').read())", "notes.txt"),
         ("import outer; print(outer.text)", "package/inner.py"),
     ],
 )
-def test_a_file_counts_however_it_is_read(code, name, sample):
+def test_a_dirty_build_sees_opened_files_and_modules(code, name, sample):
     sample.write("notes.txt", "1,2")
     sample.write("outer.py", "from package.inner import text")
     sample.write("package/inner.py", "text = '1,2'")
@@ -95,55 +113,14 @@ def test_a_file_counts_however_it_is_read(code, name, sample):
     sample.write("docs/index.md", page)
     sample.build()
     sample.edit(name, "1,2", "1,3")
-    assert "+1,3" in sample.build(ok=False)
+    assert "+1,3" in sample.build("--dirty", ok=False)
 
 
-@pytest.mark.parametrize(
-    "value",
-    [
-        "os.getenv('WORD')",
-        "__import__('settings').word",
-        "os.environ['WORD'] if 'WORD' in os.environ else None",
-        "os.environb.get(b'WORD', b'None').decode()",
-        "os.environ.copy().get('WORD')",
-        "os.path.expandvars('$WORD').replace('$WORD', 'None')",
-    ],
-)
-def test_a_variable_counts_however_it_is_read(value, sample):
-    sample.write("settings.py", "import os; word = os.getenv('WORD')")
-    sample.write("docs/b.md", lesson(f"import os; print({value})", "None"))
-    sample.build()
-    assert "Running" not in sample.build()
-    sample.env["WORD"] = "swordfish"
-    assert "+swordfish" in sample.build(ok=False)
-    sample.env["WORD"] = "other"
-    said = sample.build(ok=False)
-    assert "+other" in said
-    assert "Running 1 of 2" in said
-
-
-def test_a_variable_that_the_page_does_not_read_does_not_count(sample):
-    sample.env["PYTHONUSERBASE"] = base = str(sample.root.parent / "user")
-    folder = sysconfig.get_path("purelib", "posix_user", {"userbase": base})
-    sample.write(f"{folder}/library.py", "import os; dict(os.environ)")
-    code = f"""import os, sys
-sys.path.append({folder!r})
-import library
-os.getenv("TMPDIR"), os.getenv("COLUMNS")"""
-    sample.write("docs/b.md", lesson(code))
-    sample.build()
-    sample.env["WORD"] = "new"
-    assert "Running" not in sample.build()
-
-
-def test_a_module_beside_the_snippet_is_found_and_hides_another(sample):
+def test_a_module_beside_the_snippet_comes_first(sample, check):
     sample.write("part/sums.py", sample.read("snippets/index.py"))
     sample.edit("docs/index.md", "snippets/index.py", "part/sums.py")
-    sample.build()
-    sample.write("part/unrelated.py", "")
-    assert "Running" not in sample.build()
     sample.write("part/helper.py", "add = max")
-    assert "+total 2" in sample.build(ok=False)
+    assert "+total 2" in check()
 
 
 def install(sample, name, version):
@@ -163,7 +140,7 @@ def test_another_library_version_runs_the_page_again(sample):
     install(sample, "library", "1.0")
     sample.build()
     install(sample, "library", "1.1")
-    assert "Running 1" in sample.build()
+    assert "Running 1" in sample.build("--dirty")
 
 
 @pytest.fixture
@@ -174,20 +151,23 @@ def pinned(sample):
     return sample
 
 
+def uninstall_torch(sample):
+    install(sample, "other", "1.0")
+    hide = "import sys; sys.modules['torch'] = None"
+    sample.write("../site-packages/sitecustomize.py", hide)
+
+
+@pytest.mark.main
 def test_a_committed_result_stands_in_for_pytorch_until_the_page_changes(
     pinned,
 ):
     pinned.build()
     assert not (pinned.root / "results").exists()
     assert "Stored results/t.json" in pinned.accept()
-    shutil.rmtree(pinned.root / ".cache")
-    install(pinned, "other", "1.0")
-    hide = "import sys; sys.modules['torch'] = None"
-    pinned.write("../site-packages/sitecustomize.py", hide)
-    pinned.write(
-        "results/t.json", pinned.read("results/t.json").replace("\n", "\r\n")
-    )
-    pinned.build()
+    uninstall_torch(pinned)
+    stored = pinned.read("results/t.json")
+    pinned.write("results/t.json", stored.replace("\n", "\r\n"))
+    assert "1 not run: docs/t.md" in pinned.build()
     pinned.edit("docs/t.md", "42", "43")
     assert "+42" in pinned.build(ok=False)
     pinned.edit("docs/t.md", "answer", "answer + 1")
@@ -197,15 +177,42 @@ def test_a_committed_result_stands_in_for_pytorch_until_the_page_changes(
         assert "pip install torch==2.13.0" in said
 
 
-def test_a_committed_result_holds_in_another_environment(pinned):
-    code = "import os, torch; os.getenv('WORD'); os.system('true')"
-    pinned.write("docs/t.md", lesson(code))
+def test_a_framework_page_runs_whenever_its_pinned_version_is_there(pinned):
     pinned.accept()
-    pinned.env["WORD"] = "new"
-    assert "Running" not in pinned.build()
+    pinned.edit("../site-packages/torch.py", "42", "420")
+    assert "+420" in pinned.build(ok=False)
+    pinned.edit("mkdocs.yml", "readleft", "readleft: {run_frameworks: false}")
+    assert "1 not run: docs/t.md" in pinned.build()
+    # A page that was corrected by hand still needs its result stored.
+    pinned.edit("docs/t.md", "42", "420")
+    assert "Stored results/t.json" in pinned.accept()
 
 
-def test_accept_stores_nothing_under_a_pin_that_is_not_installed(pinned):
+def test_a_new_data_file_outdates_a_committed_result(pinned):
+    pinned.accept()
+    uninstall_torch(pinned)
+    pinned.write("data/more.txt", "")
+    assert "needs PyTorch" in pinned.build(ok=False)
+
+
+def test_another_version_takes_the_committed_result_and_stores_none(pinned):
+    pinned.accept()
     install(pinned, "torch", "2.14.0")
-    assert "torch==2.13.0, and 2.14.0 is installed" in pinned.accept(ok=False)
-    assert not (pinned.root / "results").exists()
+    assert "1 not run" in pinned.build()
+    stored = pinned.read("results/t.json")
+    pinned.edit("docs/t.md", "answer", "answer + 0")
+    assert "torch==2.13.0, which is not installed" in pinned.accept(ok=False)
+    assert pinned.read("results/t.json") == stored
+
+
+def test_accept_migrates_a_project_of_the_first_release(pinned):
+    files = json.loads(Path(__file__).with_name("release-1.json").read_bytes())
+    for name, text in files.items():
+        pinned.write(name, text)
+    assert "reread it" in pinned.build(ok=False)
+    pinned.accept()
+    text, count = re.subn(r"#figure-\w{8}", "#figure", pinned.read("docs/t.md"))
+    assert (text, count) == (files["docs/t.md"], 1)
+    uninstall_torch(pinned)
+    assert "1 not run" in pinned.build()
+    assert 'alt="It rises."' in pinned.read("site/t/index.html")

@@ -3,8 +3,15 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
+
+from readleft.guard.compare import compare, report
+from readleft.guard.reader import Reader
+from readleft.guard.runner import Runner
+from readleft.guard.store import Reuse, Store
+from readleft.plugin import open_project
 
 PAGE = """# Sums
 
@@ -76,11 +83,39 @@ class Sample:
         assert process.returncode == (0 if ok else 1), said
         return said
 
-    def build(self, ok=True):
-        return self.run("-m", "mkdocs", "build", ok=ok)
+    def build(self, *options, ok=True):
+        return self.run("-m", "mkdocs", "build", *options, ok=ok)
+
+    def check(self, runner):
+        """What a plain build would report, found without rendering a site."""
+        project, paths = open_project(self.root / "mkdocs.yml")
+        pages = list(map(Reader(project).read, paths))
+        runner.start(Store(project, Reuse.NONE), pages)
+        found = [
+            x for p in pages for x in compare(p, runner.result(p), project)
+        ]
+        return report(found) if found else ""
 
     def accept(self, *options, ok=True):
         return self.run("-m", "readleft", "accept", *options, ok=ok)
+
+
+@pytest.fixture(scope="session")
+def runner():
+    with closing(Runner()) as runner:
+        yield runner
+
+
+@pytest.fixture
+def check(sample, runner):
+    """Report on the sample, with this text as its page if one is given."""
+
+    def check(text=None):
+        if text is not None:
+            sample.write("docs/index.md", text)
+        return sample.check(runner)
+
+    return check
 
 
 @pytest.fixture

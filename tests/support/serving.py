@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 import time
 from contextlib import contextmanager, suppress
 from urllib.request import ProxyHandler, build_opener
@@ -33,5 +34,8 @@ def serving(process, port):
     try:
         yield wait_for
     finally:
-        process.send_signal(signal.SIGINT)
+        windows = (
+            sys.platform == "win32"
+        )  # it cannot send Ctrl-C to one process
+        process.send_signal(signal.SIGTERM if windows else signal.SIGINT)
         process.communicate(timeout=60)

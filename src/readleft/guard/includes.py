@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from markdown import Markdown
 from pymdownx import snippets
 
+_TARGET: Any = snippets.SnippetPreprocessor.RE_SNIPPET_FILE
 UNREADABLE = snippets.SnippetMissingError, OSError, UnicodeError
 
 
@@ -34,20 +35,21 @@ class Includes:
         self.appended: list[str] = options.get("auto_append", [])
         strict = options | {"check_paths": True, "auto_append": []}
         options = snippets.SnippetExtension(**strict).getConfigs()
+        self.encoding = options["encoding"]
         self.snippets = snippets.SnippetPreprocessor(options, Markdown())
 
     def read(self, target: str) -> tuple[Line, ...]:
         texts = self.snippets.run([f'--8<-- "{target}"']) if target else []
         if not texts:
             return ()
-        parts = self.snippets.parse_snippet_target(target)
-        found = self.snippets.get_snippet_path(parts["path"])
-        source = self.snippets.read_lines(found) if found else texts
-        stripped = [line.strip() for line in source]
-        marker = re.compile(rf"8<-+\s+\[\s*start\s*:\s*{parts['section']}\s*]")
-        starts = [at for at, line in enumerate(source) if marker.search(line)]
-        at = max([*starts, *parts["start"], 0][0] or 0, 0)
-        path, lines = Path(found or parts["path"]), []
+        name, span, region = _TARGET.match(target).groups("")
+        path = Path(self.snippets.get_snippet_path(name.strip()) or name)
+        source = path.read_text(self.encoding) if path.is_file() else ""
+        marker = re.search(rf"8<-+\s+\[\s*start\s*:\s*{region[1:]}\s*]", source)
+        first = re.match(r":(\d+)", span)
+        at = source.count("\n", 0, marker.start()) if marker else 0
+        at = max(int(first[1]) - 1, 0) if first else at
+        stripped, lines = [line.strip() for line in source.split("\n")], []
         for text in texts:
             if text.strip() in stripped[at:]:  # not so for a nested include
                 at = stripped.index(text.strip(), at) + 1

@@ -19,6 +19,7 @@ import tempfile
 import threading
 import traceback
 from contextlib import redirect_stdout
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -42,6 +43,7 @@ def run_job(job: dict[str, Any]) -> None:
     _isolate(folder, job)
     inputs = watch_inputs(Path(job["root"]), folder)
     sys.modules["__main__"] = main = ModuleType("__main__")
+    main.__spec__ = ModuleSpec("__main__", None)  # or spawning would rerun it
     main.__file__ = sys.argv[0] = str(folder / "readleft_page.py")
     blocks = [code for code, examples in job["steps"] if examples is not None]
     Path(main.__file__).write_bytes("\n".join(blocks).encode())
