@@ -22,7 +22,8 @@ def heatmaps(
     grids = [np.asarray(grid, dtype=float) for grid in panels.values()]
     shown = [np.ma.masked_where(~np.isfinite(g) | (g == 0), g) for g in grids]
     low = min(grid.filled(0).min(initial=0) for grid in shown)
-    high = max(grid.filled(0).max(initial=0) for grid in shown) or 1
+    high = max(grid.filled(0).max(initial=0) for grid in shown)
+    high = high if high > low else 1  # no cell has a colour
     height = 1.7 + 2.2 * max(len(g) / max(g.shape) for g in grids)
     size = 3.9 * len(grids), height  # inches
     figure = plt.figure(figsize=size, layout="constrained")
@@ -35,7 +36,7 @@ def heatmaps(
         image.set_interpolation("none")
         rows, keys = grid.shape
         if rows <= keys <= (20 if tokens else 12):
-            names = [str(name) for name in tokens or range(keys)]
+            names = [*map(str, tokens), *map(str, range(len(tokens), keys))]
             slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
             style = {"parse_math": False} | (slant if tokens else {})
             ax.set_xticks(range(keys), names[:keys], **style)

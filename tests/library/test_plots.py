@@ -76,6 +76,12 @@ def test_fewer_queries_than_keys_take_the_last_tokens(show):
     assert ticks(ax.yaxis) == {0: "b", 1: "c"}
 
 
+def test_keys_beyond_the_last_token_are_numbered(show):
+    (ax,) = show({"cache": np.ones((3, 4))}, ["a", "b"])
+    assert ticks(ax.xaxis) == {0: "a", 1: "b", 2: "2", 3: "3"}
+    assert ticks(ax.yaxis) == {0: "b", 1: "2", 2: "3"}
+
+
 @pytest.mark.parametrize(("keys", "named"), [(20, True), (21, False)])
 def test_tokens_label_a_grid_until_it_is_crowded(show, keys, named):
     (ax,) = show({"mask": np.tri(keys)}, ["word"] * keys)
@@ -116,17 +122,12 @@ def test_panels_stand_left_to_right_in_the_order_given(show):
         ([-2, np.inf], [3, np.nan], (-2, 3)),
         ([0.5, 0], [0.25, -np.inf], (0, 0.5)),
         ([0, 0], [0, 0], (0, 1)),
+        ([-2, -1], [-0.5, -np.inf], (-2, 0)),
     ],
 )
 def test_panels_share_one_scale_that_includes_zero(show, first, second, scale):
     panels = show({"first": [first], "second": [second]})
     assert [ax.images[0].get_clim() for ax in panels] == [scale, scale]
-
-
-def test_the_scale_of_negative_scores_reaches_zero(show):
-    (ax,) = show({"scores": [[-2, -1]]})
-    low, high = ax.images[0].get_clim()
-    assert low == -2 and high >= 0
 
 
 def test_hatching_shows_through_zero_and_non_finite_cells_only(show):
