@@ -12,6 +12,9 @@ def tiled_causal_attention(
     Each block scores only the keys up to its own end, so memory is linear in
     length. Leading axes broadcast, and the dtype is kept. With fewer queries
     than keys, the queries are the last tokens, as with a cache.
+
+    Softmax's division comes last, which costs range: in float32, values
+    above 1e20 in size can overflow, and those below 1e-24 can round to 0.
     """
     queries, keys = q.shape[-2], k.shape[-2]
     if not queries <= keys == v.shape[-2] or q.shape[-1] != k.shape[-1]:
@@ -23,7 +26,7 @@ def tiled_causal_attention(
     q, k, v = (x.astype(wide, copy=False) for x in (q, k, v))
     q = q / q.shape[-1] ** 0.5
 
-    # No score exceeds |query| * |key|. Below 30, exp needs no shift to be safe.
+    # No score exceeds |query| * |key|. Below 30, exp stays in range unshifted.
     q_size, k_size = (np.einsum("...i,...i", x, x) ** 0.5 for x in (q, k))
     longest = np.maximum.accumulate(k_size, axis=-1)[..., keys - queries :]
     safe = (longest < 30 / (q_size + 1e-9))[..., None]  # (..., queries, 1)

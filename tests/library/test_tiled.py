@@ -70,6 +70,14 @@ def test_equal_scores_of_any_size_give_the_running_mean(score):
     assert_allclose(tiled_causal_attention(score * ones, ones, v), v / 2, 1e-5)
 
 
+@pytest.mark.parametrize("score", [-40, -29.9, 29.9, 40])
+@pytest.mark.parametrize("value", [1e-24, 1e20])
+def test_float32_values_survive_at_the_documented_limits(score, value):
+    ones = np.ones((2048, 1), np.float32)
+    context = tiled_causal_attention(score * ones, ones, value * ones)
+    assert_allclose(context, value, rtol=1e-4)
+
+
 @pytest.mark.parametrize(("query", "key"), [(1e30, 1e-25), (1.01e-9, 1e12)])
 def test_a_tiny_vector_times_a_huge_one_does_not_overflow(query, key):
     v = np.array([[2], [4]], np.float32)
