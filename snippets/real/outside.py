@@ -20,6 +20,7 @@ def find_leaks(layer):
     leaks = np.triu(report.grid, k=1)
     panels = {"Who reads whom": report.grid, "The leaks alone": leaks}
     heatmaps(panels, axes=("output", "input"))
+    return report
     # --8<-- [end:find]
 
 
@@ -29,7 +30,7 @@ def centred(x):  # (T, width)
     return 0.25 * padded[:-2] + 0.5 * padded[1:-1] + 0.25 * padded[2:]
 
 
-find_leaks(centred)
+report = find_leaks(centred)
 # --8<-- [end:conv-wrong]
 
 
@@ -53,7 +54,7 @@ def over_time(x):
     return normalise(x, axis=0)  # each feature, across the tokens
 
 
-find_leaks(over_time)
+report = find_leaks(over_time)
 # --8<-- [end:norm-wrong]
 
 
@@ -72,7 +73,7 @@ def pooled(x):
     return x + pairs.repeat(2, axis=0)  # each token gets its own pair
 
 
-find_leaks(pooled)
+report = find_leaks(pooled)
 # --8<-- [end:pool-wrong]
 
 
@@ -94,7 +95,7 @@ def expert_choice(x):
     return x + chosen[:, :1] * np.tanh(x) + chosen[:, 1:] * np.sin(x)
 
 
-find_leaks(expert_choice)
+report = find_leaks(expert_choice)
 # --8<-- [end:route-wrong]
 
 
