@@ -1,8 +1,8 @@
 import numpy as np
 
-from readleft.attention import softmax
+from readleft.attention import causal_self_attention, masked_attention, softmax
 from readleft.plots import heatmaps
-from snippets.core.attention import tokens
+from snippets.core.attention import tokens, vectors
 from snippets.core.leak import scores
 from snippets.core.mask import allowed
 
@@ -58,6 +58,13 @@ additive = np.where(allowed, 0, -np.inf)
 print("reports:", softmax(scores + additive)[2].round(3))
 # --8<-- [end:added-right]
 
+# --8<-- [start:refused]
+try:
+    masked_attention(vectors, vectors, vectors, additive)
+except TypeError as error:
+    print(error)
+# --8<-- [end:refused]
+
 # --8<-- [start:test]
 for fill in (-1e4, -1e9, -np.inf):
     holds = True
@@ -68,6 +75,25 @@ for fill in (-1e4, -1e9, -np.inf):
             holds &= np.isfinite(weights).all() and not weights[~allowed].any()
     print(f"fill {fill:6.0e} holds: {holds}")
 # --8<-- [end:test]
+
+
+# --8<-- [start:own]
+_, usual = causal_self_attention(vectors)
+sunk = vectors - 1e10  # as keys, these lower every score by billions
+_, weights = masked_attention(vectors, sunk, vectors, allowed)
+print("low scores, same weights:", np.allclose(weights, usual, atol=1e-4))
+
+large = (300 * vectors).astype(np.float16)  # its products overflow float16
+context, weights = masked_attention(large, large, large, allowed)
+print(context.dtype, weights.dtype, "finite:", np.isfinite(context).all())
+# --8<-- [end:own]
+
+# --8<-- [start:underflow]
+with np.errstate(under="raise"):
+    _, weights = causal_self_attention(vectors)
+    masked_attention(vectors, vectors, vectors, allowed)
+print("no underflow, and the future gets", weights[~allowed].sum())
+# --8<-- [end:underflow]
 
 
 # --8<-- [start:pair]

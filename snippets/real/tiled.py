@@ -40,6 +40,29 @@ for shape in [(1, 8), (127, 8), (128, 8), (129, 8), (2, 3, 150, 8)]:
     print(f"{shape!s:>14} same: {all(same)}")
 # --8<-- [end:equal]
 
+# --8<-- [start:cases]
+q, k, v = rng.normal(size=(3, 2, 12, 8))  # two heads
+k[:, 6] *= 1e5  # one huge key, so only the rows before it are safe
+cases = {
+    "heads share k and v": (q, k[0], v[0]),
+    "heads share q and k": (q[0], k[0], v),
+    "scores below -1e9": (abs(q), k - 1e10, v),
+}
+for name, args in cases.items():
+    same = np.allclose(tiled_causal_attention(*args), direct(*args), atol=1e-3)
+    print(f"{name}: {same}")
+# --8<-- [end:cases]
+
+# --8<-- [start:cached]
+for block in (1, 3):
+    new = tiled_causal_attention(q[:, -4:], k, v, block)  # 8 tokens are cached
+    print(f"block {block}:", np.allclose(new, direct(q, k, v)[:, -4:]))
+
+large = (300 * v).astype(np.float16)  # its products overflow float16
+context = tiled_causal_attention(large, large, large)
+print(context.dtype, "finite:", np.isfinite(context).all())
+# --8<-- [end:cached]
+
 # --8<-- [start:skips]
 q, k, v = rng.normal(size=(3, 12, 8))
 v[8] = np.nan
@@ -49,6 +72,13 @@ spoilt_tiled = np.isnan(tiled_causal_attention(q, k, v, block=3)).any(axis=1)
 print("direct:", spoilt_direct.astype(int))
 print("tiled: ", spoilt_tiled.astype(int))
 # --8<-- [end:skips]
+
+# --8<-- [start:default]
+q, k, v = rng.normal(size=(3, 300, 8))
+v[200] = np.nan
+spoilt = np.isnan(tiled_causal_attention(q, k, v)).any(axis=1)
+print("first spoilt output:", spoilt.argmax())
+# --8<-- [end:default]
 
 # --8<-- [start:running-wrong]
 scores = np.array([[1.0, 0.0], [4.0, 2.0], [3.0, 0.0]])  # one row, in 3 blocks

@@ -29,6 +29,11 @@ def attend(x, allowed):
     # --8<-- [end:functions]
 
 
+# --8<-- [start:ends]
+print("width 1:", sliding_window(6, 1).sum(axis=1))  # open keys in each row
+print("size 6: ", prefix(6, 6).sum(axis=1))
+# --8<-- [end:ends]
+
 # --8<-- [start:reach-wrong]
 window = sliding_window(6, 3)
 too_wide = left & (query - key <= 3)  # the width, used as a reach
@@ -97,6 +102,15 @@ for name, allowed in {"causal": causal(6), "packed": packed(documents)}.items():
     same = np.allclose(attend(vectors, allowed)[3:], alone)
     print(f"{name}: same as alone: {same}")
 # --8<-- [end:packed-right]
+
+# --8<-- [start:cached]
+last_rows = {
+    "window": sliding_window(2, 3, keys=6),  # 2 queries, width 3
+    "prefix": prefix(2, 3, keys=6),  # 2 queries, size 3
+}
+for name, rows in last_rows.items():
+    print(name, *rows.astype(int))
+# --8<-- [end:cached]
 
 # --8<-- [start:combine]
 allowed = packed(documents) & sliding_window(6, 2)

@@ -42,6 +42,13 @@ print(tokens, x.shape)
 heatmaps({"Without the mask": weights, "With the mask": masked}, tokens)
 # --8<-- [end:read]
 
+# --8<-- [start:picture]
+from matplotlib.image import imread
+
+heatmaps({"With the mask": masked}, tokens, path="floods.png")
+print("saved:", imread("floods.png").any())  # read the picture back
+# --8<-- [end:picture]
+
 # --8<-- [start:saved]
 Path("floods-saved.csv").write_text("""My sentence
 

@@ -65,9 +65,9 @@ def test_the_lesson_prints_its_figures(name, run_afresh):
     [
         ("index", {"49.3%", "0%"}),
         ("core/leak", {"15.8%", "17.9%", "15.6%", "49.3%"}),
-        ("core/mask", {"1.001"}),
+        ("core/mask", {"1.001", "thirty-six"}),
         ("core/proof", {"8.753238", "0.0"}),
-        ("core/training", {"5", "2,047"}),
+        ("core/training", {"five", "5", "2,047"}),
     ],
 )
 def test_the_prose_states_its_figures(name, figures):

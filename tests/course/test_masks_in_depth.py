@@ -16,6 +16,7 @@ from readleft import check_causal, masks, tiled_causal_attention
 PRINTED = {
     "real/windows": [
         "same masks: True",
+        "width 1: [1 1 1 1 1 1] size 6: [6 6 6 6 6 6]",
         "open keys: [1 2 3 4 4 4] error: [0. 0. 0. 0.11 0.14 0.1 ]",
         "open keys: [1 2 3 3 3 3]",
         "layers 1: the last output reads 3 tokens",
@@ -24,6 +25,8 @@ PRINTED = {
         "graded, and sees its target: [0 1] graded: [2 3 4]",
         "soil gives 67.3% to the other document",
         "causal: same as alone: False packed: same as alone: True",
+        "window [0 0 1 1 1 0] [0 0 0 1 1 1]",
+        "prefix [1 1 1 1 1 0] [1 1 1 1 1 1]",
         "[0 1 1 0 0 0] [0 0 0 1 0 0] [0 0 0 1 1 0]",
     ],
     "real/precision": [
@@ -35,6 +38,9 @@ PRINTED = {
         "reports: [0.213 0.248 0.275 0.085 0.096 0.083]",
         "reports: [0.29 0.337 0.374 0. 0. 0. ]",
         "-1e+04 holds: False fill -1e+09 holds: False fill -inf holds: True",
+        "need booleans, not a float64 mask of shape (6, 6)",
+        "low scores, same weights: True float16 float16 finite: True",
+        "no underflow, and the future gets 0.0",
         "float16 1e-3 1e-3 float32 1e-7 1e-4 float64 1e-16 1e-4",
         "honest: 0 leaky: 1e-3",
     ],
@@ -42,6 +48,10 @@ PRINTED = {
         "4096 51.6% 64 MiB 2.0 MiB 16384 50.4% 1024 MiB 8.0 MiB",
         """(1, 8) same: True (127, 8) same: True (128, 8) same: True
         (129, 8) same: True (2, 3, 150, 8) same: True""",
+        "heads share k and v: True heads share q and k: True",
+        "scores below -1e9: True",
+        "block 1: True block 3: True float16 finite: True",
+        "first spoilt output: 128",
         "direct: [1 1 1 1 1 1 1 1 1 1 1 1]",
         "tiled: [0 0 0 0 0 0 1 1 1 1 1 1]",
         "whole row: 35.084 averaged: 31.452",
@@ -74,7 +84,7 @@ PRINTED = {
         "2 reports 0.189 0.374 3 soil 0.158 0.000",
         "future share 49.3% 0.0%",
         "without the mask: 8.753238 with the mask: 0.0",
-        "['the', 'bank', 'floods'] (3, 2) same: True",
+        "['the', 'bank', 'floods'] (3, 2) saved: True same: True",
         "row 3, column 3 ('money'): the cell is empty exit status: 1",
         "'lots' is not a number exit status: 1",
         "the row ends after 2 of 3 cells exit status: 1",
@@ -90,9 +100,9 @@ def test_the_lesson_prints_its_figures(name, run_afresh):
 @pytest.mark.parametrize(
     ("name", "figures"),
     [
-        ("real/windows", {"0.14", "7", "67.3%"}),
+        ("real/windows", {"0.14", "7", "67.3%", "three", "seven", "nine"}),
         ("real/precision", {"100%", "−65,504", "26.4%"}),
-        ("real/tiled", {"144", "78", "90", "71%", "35.084"}),
+        ("real/tiled", {"144", "78", "90", "71%", "35.084", "sixteen"}),
         ("tools/own-data", {"43.9%", "12", "10,000", "50"}),
     ],
 )
