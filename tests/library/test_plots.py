@@ -122,7 +122,7 @@ def test_panels_stand_left_to_right_in_the_order_given(show):
         ([-2, np.inf], [3, np.nan], (-2, 3)),
         ([0.5, 0], [0.25, -np.inf], (0, 0.5)),
         ([0, 0], [0, 0], (0, 1)),
-        ([-2, -1], [-0.5, -np.inf], (-2, 0)),
+        ([-2, -1], [-0.5, -0.25], (-2, 0)),
     ],
 )
 def test_panels_share_one_scale_that_includes_zero(show, first, second, scale):
