@@ -8,19 +8,43 @@ from support.running import PHONE, block, run, write
 from readleft.course import vendor
 
 pytestmark = pytest.mark.browser
-AUDIT = """async () => {
-    const found = [];
-    for (const scheme of ["default", "slate"]) {
-        document.body.dataset.mdColorScheme = scheme;
-        const report = await axe.run({ resultTypes: ["violations"] });
-        for (const { id, nodes } of report.violations) {
-            found.push(...nodes.map((node) => `${scheme} ${id}: ${node.html}`));
+# A scheme changes colours alone, so the other rules need to run only once.
+SCHEMES = {
+    "default": {},
+    "slate": {"runOnly": ["color-contrast", "link-in-text-block"]},
+}
+# Contrast is slow to measure, and highlighted code is hundreds of spans in a
+# few colours. Of those that look alike, down to every box behind them, three
+# are measured: the wordiest, since axe passes no verdict on a lone sign.
+SKIP_REPEATS = """() => {
+    const looks = new Map([[null, ""]]);
+    const look = (node) => {
+        if (!looks.has(node)) {
+            const { color, background, opacity, font } = getComputedStyle(node);
+            const own = [node.className, color, background, opacity, font];
+            looks.set(node, look(node.parentElement) + own);
         }
+        return looks.get(node);
+    };
+    const letters = (span) => span.textContent.replace(/\\W/g, "").length;
+    const spans = [...document.querySelectorAll("pre span:not(:has(*))")]
+        .filter((span) => span.checkVisibility())
+        .sort((a, b) => letters(b) - letters(a));
+    for (const alike of Map.groupBy(spans, look).values()) {
+        alike.forEach((span, i) => span.toggleAttribute("data-repeat", i >= 3));
     }
-    return found;
+    const selector = ":not([data-repeat])";
+    axe.configure({ rules: [{ id: "color-contrast", selector }] });
+}"""
+AUDIT = """async (options) => {
+    const report = await axe.run({ ...options, resultTypes: ["violations"] });
+    return report.violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html}`));
 }"""
 UNREACHABLE = """async () => {
-    await new Promise((done) => setTimeout(done, 200));
+    // The page hears of its new size before the next frame is drawn.
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
     const report = await axe.run({ runOnly: ["scrollable-region-focusable"] });
     return report.violations.flatMap((x) => x.nodes.map((node) => node.html));
 }"""
@@ -34,7 +58,12 @@ def violations():
         page.add_script_tag(path=axe)
         # A colour that is still fading has no contrast to measure.
         page.add_style_tag(content="* { transition: none !important }")
-        return page.evaluate(AUDIT)
+        found = []
+        for scheme, options in SCHEMES.items():
+            page.evaluate(f"document.body.dataset.mdColorScheme = '{scheme}'")
+            page.evaluate(SKIP_REPEATS)
+            found += [f"{scheme} {x}" for x in page.evaluate(AUDIT, options)]
+        return found
 
     return audit
 
@@ -44,6 +73,7 @@ def test_a_page_has_no_violation(name, visit, violations):
     page = visit(name)
     assert violations(page) == []
     page.set_viewport_size(PHONE)  # now more of it scrolls sideways
+    page.wait_for_function(f"innerWidth === {PHONE['width']}")
     assert page.evaluate(UNREACHABLE) == []
 
 
@@ -51,6 +81,17 @@ def test_the_audit_can_fail(visit, violations):
     page = visit("core/recap")
     page.evaluate("document.querySelector('h1').after(new Image(9, 9))")
     assert "default image-alt" in violations(page)[0]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "colour"), [("default", "#ccc"), ("slate", "#444")]
+)
+def test_the_audit_finds_faint_code(scheme, colour, visit, violations):
+    page = visit("core/recap")
+    keywords = f"[data-md-color-scheme={scheme}] code .k"
+    page.add_style_tag(content=f"{keywords} {{ color: {colour} !important }}")
+    found = {text.partition(":")[0] for text in violations(page)}
+    assert found == {f"{scheme} color-contrast"}
 
 
 def test_a_lesson_in_use_on_a_phone_has_no_violation(visit, violations):

@@ -15,12 +15,15 @@ FORMAT_1 = json.loads(
 PREFIX = "readleft:/read-left/core/mask/#"
 
 
-@pytest.fixture
-def page(visit):
-    page = visit("core/mask")
+def without_python(page):
     # Typing starts Python, which these tests have no use for.
     page.context.route("**/worker.js", lambda route: route.abort())
     return page
+
+
+@pytest.fixture
+def page(visit):
+    return without_python(visit("core/mask"))
 
 
 def stored(page):
@@ -119,7 +122,8 @@ def test_entries_that_are_not_ours_to_read_are_left_alone(page):
         " { get() { throw new Error('off') } })",
     ],
 )
-def test_editing_works_when_storage_is_full_or_off(spoil, page):
+def test_editing_works_when_storage_is_full_or_off(spoil, visit):
+    page = without_python(visit("core/mask", fresh=True))
     # After the theme's own scripts have used it, and before ours do.
     page.add_init_script(
         "document.addEventListener('readystatechange',"

@@ -74,7 +74,7 @@ def test_the_cards_turn_only_if_motion_is_welcome(motion, seconds, visit):
 
 
 def test_a_readers_own_file_stays_in_the_browser(visit):
-    page = visit("index", viewport=PHONE)
+    page = visit("index", viewport=PHONE, fresh=True)
     sent = []
     page.context.on("request", lambda r: sent.append((r.method, "?" in r.url)))
 

@@ -147,7 +147,7 @@ def test_a_click_in_the_code_opens_the_editor_there(visit):
 
 
 def test_the_runtime_loads_on_demand_with_progress_and_can_be_retried(visit):
-    page = visit("core/mask")
+    page = visit("core/mask", fresh=True)
     loaded = page.evaluate("performance.getEntries().map(x => x.name)")
     assert [url for url in loaded if "/runtime/" in url] == []
     cell = block(page, 1)
@@ -178,7 +178,7 @@ def test_run_works_under_mkdocs_serve(chromium):
 
 @pytest.mark.parametrize("name", ["index", "core/notebook", "real/windows"])
 def test_a_heavy_page_weighs_at_most_200_kb_before_run(name, visit):
-    page = visit(name)
+    page = visit(name, fresh=True)
     urls = page.evaluate(
         "performance.getEntriesByType('resource').map(x => x.name)"
     )

@@ -13,6 +13,16 @@ from readleft.course import live, practice
 
 PHONE = {"width": 375, "height": 700}
 PATIENCE = 120_000  # milliseconds; Python starts slowly on a busy machine
+# `expect` polls, at last only once a second; an observer answers at once.
+FINISH = """(cell, patience) => new Promise((resolve, reject) => {
+    const look = () => {
+        if (cell.hasAttribute("data-busy")) return;
+        resolve(cell.querySelector(".readleft-status").textContent);
+    };
+    new MutationObserver(look).observe(cell, { attributes: true });
+    setTimeout(() => reject(new Error("the cell is still busy")), patience);
+    look();
+})"""
 
 
 def press(cell, name):
@@ -21,8 +31,7 @@ def press(cell, name):
 
 def finish(cell):
     """Wait for the cell's job, and return what it then says."""
-    expect(cell).not_to_have_attribute("data-busy", "", timeout=PATIENCE)
-    return cell.locator(".readleft-status").text_content()
+    return cell.evaluate(FINISH, PATIENCE)
 
 
 def run(cell, button="Run"):
