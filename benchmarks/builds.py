@@ -14,17 +14,15 @@ from pathlib import Path
 from statistics import median
 from urllib.request import urlopen
 
-from benchmarks.sites import Site, generate
+from benchmarks.sites import KINDS, Site, generate
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOK_TOOLS = ["mkdocs-jupyter", "myst-nb"]
 WORK: dict[str, Callable[[Site], object]] = {
-    "cold": Site.forget,
-    "no change": lambda site: None,
+    "plain": Site.forget,
     "prose edit": lambda site: site.edit("Draft"),
     "code edit": lambda site: site.edit("edit"),
 }
-AGAINST_FLOOR = ("no change", "prose edit")
 Times = dict[str, dict[str, float]]  # seconds, by work and then by tool
 
 
@@ -38,8 +36,10 @@ def seconds(command: list[str], folder: Path, **variables: str) -> float:
     return time.perf_counter() - start
 
 
-def prepare(tools: list[str], pages: int, folder: Path) -> list[Site]:
-    sites = [generate(tool, pages, folder / tool) for tool in tools]
+def prepare(
+    tools: list[str], pages: int, folder: Path, kind: str = "heatmaps"
+) -> list[Site]:
+    sites = [generate(tool, pages, folder / tool, kind) for tool in tools]
     ours = folder / "readleft"
     seconds([sys.executable, "-m", "readleft", "accept"], ours)
     # The floor renders the same text as ours, documented outputs included.
@@ -47,18 +47,19 @@ def prepare(tools: list[str], pages: int, folder: Path) -> list[Site]:
     return sites
 
 
-def time_builds(sites: list[Site], rounds: int) -> Times:
+def time_builds(sites: list[Site], rounds: int, works: list[str]) -> Times:
     """The tools take turns, so that a slow spell touches them all."""
-    taken: dict[str, dict[str, list[float]]] = {work: {} for work in WORK}
+    taken: dict[str, dict[str, list[float]]] = {work: {} for work in works}
     for turn in range(rounds):
-        for work, change in WORK.items():
+        for work in works:
             for site in sites:
-                if turn and work == "cold" and site.tool in NOTEBOOK_TOOLS:
+                if turn and work == "plain" and site.tool in NOTEBOOK_TOOLS:
                     continue  # half a minute each
-                if work in AGAINST_FLOOR and site.tool == "markdown-exec":
+                if work == "prose edit" and site.tool == "markdown-exec":
                     continue  # it runs everything every time
-                change(site)
-                took = seconds(site.build_command, site.root)
+                WORK[work](site)
+                command = site.build_command(dirty=work != "plain")
+                took = seconds(command, site.root)
                 taken[work].setdefault(site.tool, []).append(took)
     return {
         work: {tool: median(times) for tool, times in by_tool.items()}
@@ -111,18 +112,17 @@ def measure_size(pages: int, rounds: int) -> tuple[Times, list[dict[str, str]]]:
     peers = ["markdown-exec", *notebooks]
     with tempfile.TemporaryDirectory() as folder:
         sites = prepare(["readleft", "floor", *peers], pages, Path(folder))
-        times = time_builds(sites, rounds)
+        times = time_builds(sites, rounds, list(WORK))
         times["reload"] = {
             site.tool: time_reload(site, rounds)
             for site in sites
             if site.tool in ("readleft", "markdown-exec")
         }
     targets = [
-        ("Cold build", "cold", ["markdown-exec"], 0.5),
-        *(("Cold build", "cold", [tool], 0.1) for tool in notebooks),
-        ("After a code edit", "code edit", peers, 0.4),
-        ("After a prose edit", "prose edit", ["floor"], 1.15),
-        ("After no change", "no change", ["floor"], 1.15),
+        ("Plain build", "plain", peers[:1], 0.35 if pages == 12 else 0.28),
+        *(("Plain build", "plain", [tool], 0.1) for tool in notebooks),
+        ("`--dirty` after a code edit", "code edit", peers, 0.37),
+        ("`--dirty` after a prose edit", "prose edit", ["floor"], 1.09),
         ("From saving a snippet to the page", "reload", peers[:1], 0.35),
     ]
     return times, [
@@ -131,32 +131,35 @@ def measure_size(pages: int, rounds: int) -> tuple[Times, list[dict[str, str]]]:
     ]
 
 
+def measure_kind(kind: str) -> dict[str, str]:
+    tools = ["readleft", "markdown-exec"]
+    with tempfile.TemporaryDirectory() as folder:
+        times = time_builds(
+            prepare(tools, 12, Path(folder), kind), 5, ["plain"]
+        )
+    return row(
+        f"Plain build, 12 pages of {kind}", times["plain"], tools[1:], 0.4
+    )
+
+
 def measure_course() -> list[dict[str, str]]:
-    with tempfile.TemporaryDirectory() as name:
-        build = [
-            sys.executable,
-            "-m",
-            "mkdocs",
-            "build",
-            "-q",
-            "-d",
-            f"{name}/s",
-        ]
-        cache = Path(name, "cache")
-
-        def run() -> float:
-            return seconds(build, ROOT, READLEFT_CACHE=str(cache))
-
-        run()  # fetches the browser's runtime, which is no part of the timing
-        shutil.rmtree(cache / "pages")
-        cold, warm = run(), median(run() for _ in range(3))
+    with tempfile.TemporaryDirectory() as site:
+        build = [sys.executable, "-m", "mkdocs", "build", "-q", "-d", site]
+        stored = {"READLEFT_RUN_FRAMEWORKS": "false"}
+        seconds(build, ROOT)  # fetches the browser's runtime and the models
+        times = {
+            "every page run": seconds(build, ROOT),
+            "framework pages from `results/`": median(
+                seconds(build, ROOT, **stored) for _ in range(3)
+            ),
+        }
     return [
         {
             "work": f"This course, {work}",
             "result": f"{took:.1f} s",
             "target": "none",
         }
-        for work, took in (("cold", cold), ("after no change", warm))
+        for work, took in times.items()
     ]
 
 
@@ -179,6 +182,7 @@ def measure_import() -> dict[str, str]:
 
 def measure() -> list[dict[str, str]]:
     (small, few), (large, many) = measure_size(12, 5), measure_size(120, 3)
+    kinds = [measure_kind(kind) for kind in list(KINDS)[1:]]
     growth = {w: large[w]["readleft"] / small[w]["readleft"] for w in small}
     worst = max(growth, key=growth.__getitem__)
     scaling = {
@@ -186,4 +190,4 @@ def measure() -> list[dict[str, str]]:
         "result": f"{growth[worst]:.1f} times the time at worst ({worst})",
         "target": "at most 10",
     }
-    return [*few, *many, scaling, *measure_course(), measure_import()]
+    return [*few, *many, scaling, *kinds, *measure_course(), measure_import()]

@@ -11,7 +11,7 @@ import nbformat
 
 CSV = Path(__file__).parents[1] / "data" / "greenhouse_token_vectors.csv"
 HEATMAP = """fig, ax = plt.subplots(figsize=(4, 4), layout="constrained")
-ax.imshow({0}, cmap="viridis")
+ax.imshow({0})
 ax.set_xticks(range(6), tokens, rotation=45)
 ax.set_yticks(range(6), tokens)
 ax.set(title="{0} on page PAGE", xlabel="key", ylabel="query")
@@ -41,6 +41,18 @@ print(masked.round(3))""",
     "context = masked @ vectors\nprint(context[2].round(3))",
     "print(pd.Series(np.triu(weights, 1).sum(axis=1), tokens).round(3))",
 ]
+CELL_LABELS = """for (row, key), value in np.ndenumerate(ax.images[0].get_array()):
+    ax.text(key, row, f"{value:.2f}", ha="center", va="center")
+plt.show()"""
+# Other kinds of page, as substitutions in the blocks above.
+KINDS = {
+    "heatmaps": ("", ""),
+    "labelled cells": (r"plt\.show\(\)", CELL_LABELS),
+    "line plots": (
+        r"imshow(.*\n.*\n).*set_yticks.*",
+        r"plot\1ax.legend(tokens)",
+    ),
+}
 PROSE = "Draft 0 of a sentence about the next block, with `code` in it."
 # markdown-exec shows no figure; a block has to print it as HTML.
 PRINT_SVG = """import io
@@ -62,11 +74,14 @@ class Site:
     root: Path
     edits: int = 0
 
-    @property
-    def build_command(self) -> list[str]:
+    def build_command(self, *, dirty: bool) -> list[str]:
         if self.tool == "myst-nb":
             return [sys.executable, "-m", "sphinx", "-q", "docs", "site"]
-        return [sys.executable, "-m", "mkdocs", "build", "-q"]
+        # With --dirty, markdown-exec would miss the edit of a snippet.
+        dirty &= self.tool != "markdown-exec"
+        return [sys.executable, "-m", "mkdocs", "build", "-q"] + [
+            "--dirty"
+        ] * dirty
 
     def forget(self) -> None:
         for name in ("site", ".cache", ".jupyter_cache", "jupyter_execute"):
@@ -83,7 +98,7 @@ class Site:
         return new
 
 
-def generate(tool: str, pages: int, root: Path) -> Site:
+def generate(tool: str, pages: int, root: Path, kind: str) -> Site:
     for folder in ("docs", "snippets", "data"):
         (root / folder).mkdir(parents=True)
     # Each tool runs code in a different folder.
@@ -92,6 +107,7 @@ def generate(tool: str, pages: int, root: Path) -> Site:
     (root / "docs" / "index.md").write_text("# Home\n")
     for page in range(pages):
         blocks = [block.replace("PAGE", str(page)) for block in BLOCKS]
+        blocks = [re.sub(*KINDS[kind], block) for block in blocks]
         write = (
             _notebook if tool in ("mkdocs-jupyter", "myst-nb") else _markdown
         )

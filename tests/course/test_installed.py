@@ -1,19 +1,22 @@
 """The wheel gives the same site as the checkout, from any folder."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from support.course import ROOT, SUB_PATH
+from support.course import PINNED, PROJECT, ROOT, SUB_PATH
 from support.serving import free_port, serving
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
-def readleft(tmp_path_factory):
+def readleft(site, tmp_path_factory):
     """Start the command from an unpacked wheel, with no framework in reach."""
     folder = tmp_path_factory.mktemp("installed") / "site-packages"
     build = [
@@ -30,6 +33,7 @@ def readleft(tmp_path_factory):
     hidden = dict.fromkeys(["jax", "keras", "torch", "transformers"])
     hide = f"import sys; sys.modules.update({hidden})"
     (folder / "sitecustomize.py").write_text(hide)
+    shutil.copytree(PROJECT.cache / "vendor", folder.parent / "cache/vendor")
     env = os.environ | {
         "PYTHONPATH": str(folder),
         "SITE_URL": f"https://example.org/{SUB_PATH}/",
@@ -50,10 +54,13 @@ def readleft(tmp_path_factory):
 
 
 def contents(folder):
+    """Less the date, and pictures, whose bytes depend on where they ran."""
     return {
-        path.relative_to(folder): path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file() and "sitemap" not in path.name  # it holds the date
+        path.relative_to(folder): re.sub(
+            rb"figures/\w+", b"", path.read_bytes()
+        )
+        for path in filter(Path.is_file, folder.rglob("*"))
+        if "sitemap" not in path.name and path.parent.name != "figures"
     }
 
 
@@ -61,6 +68,7 @@ def test_build_and_serve_give_the_checkouts_site(readleft, site, tmp_path):
     process = readleft("build", cwd=tmp_path)
     said, _ = process.communicate()
     assert process.returncode == 0, said
+    assert f"{len(PINNED)} not run" in said
     ours, theirs = contents(site), contents(tmp_path / "site")
     assert ours.keys() == theirs.keys()
     assert [name for name in ours if ours[name] != theirs[name]] == []

@@ -2,12 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
-from support.course import ROOT
+from support.course import PROJECT, ROOT
 
 from readleft.course import licences
-from readleft.guard.project import Project
 
 
 @pytest.fixture
@@ -60,11 +60,14 @@ def test_search_for_other_languages_is_not_served(site):
 
 def test_a_package_without_a_licence_is_an_error(tmp_path):
     with pytest.raises(ValueError, match="no licence file of toy"):
-        licences.assets(Project(ROOT, tmp_path), {"toy": {"a.js": tmp_path}})
+        licences.assets(
+            replace(PROJECT, root=ROOT, cache=tmp_path),
+            {"toy": {"a.js": tmp_path}},
+        )
 
 
 def test_a_text_that_was_not_fetched_is_not_linked(tmp_path):
-    published = licences.assets(Project(ROOT, tmp_path), {})
+    published = licences.assets(replace(PROJECT, root=ROOT, cache=tmp_path), {})
     kept = "[MIT](../licences/mkdocs-material.txt)"
     page = f"{kept} [MPL](../licences/pyodide.txt)"
     shown = licences.unlink_missing(page, published)

@@ -3,13 +3,20 @@
 import ast
 
 import pytest
-from support.course import CORE, LESSONS, PAGES, PROJECT, ROOT, STORE, marked
+from support.course import (
+    CORE,
+    LESSONS,
+    PAGES,
+    PINNED,
+    PROJECT,
+    ROOT,
+    STORE,
+    marked,
+)
 
 from readleft.guard.compare import compare, report
 from readleft.guard.fences import NOT_RUN
 from readleft.guard.store import imports
-
-PINNED = [name for name in LESSONS if STORE.frameworks(PAGES[name])]
 
 
 def code_of(name):

@@ -6,7 +6,7 @@ REQUIRED = "markdown_extensions: [readleft]\n"
 
 
 def test_properdocs_runs_the_guard(sample):
-    sample.edit("mkdocs.yml", "plugins", f"{REQUIRED}plugins")
+    sample.edit("mkdocs.yml", "plugins", f"{REQUIRED}theme: material\nplugins")
     sample.run("-m", "properdocs", "build", ok=True)
     assert "<samp>total 3</samp>" in sample.read("site/index.html")
     sample.edit("docs/index.md", "total 3", "total 5")

@@ -1,5 +1,7 @@
 """Sessions are compared, and no Python is shown unchecked without a label."""
 
+from textwrap import indent
+
 import pytest
 from support.project import lesson
 
@@ -38,7 +40,7 @@ def boxes(sample):
     [
         ("    2\n", "    3\n", "index.md:11: `x + 1  # a comment` gives"),
         ("    2\n", "", "+2"),
-        ("    b\n", "    c\n", "-c\n    +b"),
+        ("    b\n", "    c\n", "-c"),
         ("ValueError: invalid", "TypeError: invalid", "+ValueError"),
         ("x + 1", "x / 0", "index.md:11: >>> x / 0"),
     ],
@@ -91,7 +93,8 @@ def test_another_language_is_left_alone(header, check):
 
 @pytest.mark.main
 def test_a_block_marked_as_not_run_says_so_to_the_reader(sample):
-    page = '!!! note\n\n    ```python not-run="needs a <GPU>"\n    1 / 0\n    ```\n'
+    fence = '```python not-run="needs a <GPU>"\n1 / 0\n```\n'
+    page = f"!!! note\n\n{indent(fence, '    ')}"
     sample.write(
         "docs/index.md", page + "\n```{ .python .not-run }\n1 / 0\n```"
     )

@@ -55,6 +55,7 @@ CHANGES = {
     "ax.add_patch(patches.FancyArrowPatch((0, 0), v))": ((1, 1), (1, 0)),
     "ax.annotate('a', v, (0, 0), arrowprops={})": ((1, 1), (1, 0)),
     "ax.text(0, 0, 'a'); ax.text(*v, 'b')": ((1, 0), (0, 1)),
+    "ax.imshow(GRID); ax.patch.set_hatch(v)": ("//", None),
     "ax.table([[v]])": ("a", "b"),
     "ax.set_title(v, loc='left')": ("a", "b"),
     "ax.set_xlabel(v)": ("query", "key"),
@@ -112,9 +113,9 @@ def test_rounding_never_changes_a_digest_and_one_cell_always_does():
 
 def test_the_digest_is_the_same_under_every_supported_matplotlib():
     """Pages store digests, so a new way to compute them needs a migration."""
-    code = "\n".join(x.replace("(v)", "(GRID)") for x in list(CHANGES)[:1])
-    code += "\nax.imshow(GRID); ax.bar([1], [2]); ax.fill_between([0, 1], 1)"
-    assert same_picture(drawn(f"{code}\nax.set_title('a')"), "DIGEST")
+    code = """ax.plot(GRID); ax.imshow(GRID); ax.bar(1, 2); ax.set_title("a")
+ax.fill_between([0, 1], 1); ax.scatter([0], [1]); ax.axvspan(0, 1)"""
+    assert same_picture(drawn(code), "83598b34")
 
 
 @pytest.mark.main

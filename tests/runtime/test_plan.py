@@ -71,3 +71,8 @@ def test_only_the_programs_own_listings_get_controls():
     equipped = controls.add(html, ["1 < 2"], [Step()], "")
     assert equipped.startswith(listing("example()"))
     assert equipped.count(">Run<") == 1
+
+
+def test_a_block_that_is_not_found_in_the_html_is_an_error():
+    with pytest.raises(controls.NotShown):
+        controls.add("<pre>1 &lt; 2</pre>", ["1 < 2"], [Step()], "")

@@ -7,13 +7,13 @@ import subprocess
 import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
 from support.course import PROJECT, ROOT
 
 from readleft.course import runtime, vendor
-from readleft.guard.project import Project
 
 if os.name == "nt":
     NPM, SCRIPT = "npm.cmd", '@echo.>> "{calls}"\n@copy /b "{archive}" .\n'
@@ -87,7 +87,7 @@ def test_a_failed_fetch_turns_run_off_unless_it_is_required(
     spoil, reason, npm, tmp_path, monkeypatch
 ):
     spoil(tmp_path)
-    project = Project(ROOT, tmp_path / "cache")
+    project = replace(PROJECT, root=ROOT, cache=tmp_path / "cache")
     found = runtime.gather(project)
     assert reason in found.off and found.files == {}
     assert not (project.cache / "vendor").exists()
@@ -101,7 +101,7 @@ def test_a_pattern_that_matches_nothing_is_an_error(key, npm, tmp_path):
     contents(tmp_path)  # a stored copy must not hide it
     vendor.PINS["toy"].setdefault(key, []).append("LICENSE")
     with pytest.raises(ValueError, match='"LICENSE" matches nothing in toy'):
-        runtime.gather(Project(ROOT, tmp_path))
+        runtime.gather(replace(PROJECT, root=ROOT, cache=tmp_path))
 
 
 @pytest.mark.slow
@@ -113,6 +113,7 @@ def test_without_npm_the_site_builds_and_says_that_run_is_off(site, tmp_path):
 
     def build(require):
         settings = {"PATH": "", "READLEFT_CACHE": str(cache)}
+        settings["READLEFT_RUN_FRAMEWORKS"] = "false"
         return subprocess.run(
             [sys.executable, "-m", "mkdocs", "build", "-sd", tmp_path / "site"],
             cwd=ROOT,

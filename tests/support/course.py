@@ -24,6 +24,7 @@ PAGES = {
 }
 STORE = Store(PROJECT, Reuse.NONE)
 LESSONS = [name for name, page in PAGES.items() if page.blocks]
+PINNED = [name for name in LESSONS if STORE.frameworks(PAGES[name])]
 CORE = [n for n in LESSONS if n in ("index", "setup") or n.startswith("core/")]
 
 

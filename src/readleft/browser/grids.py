@@ -29,7 +29,7 @@ def heatmaps(
     finite = np.concatenate([g[np.isfinite(g)] for g in grids.values()])
     scale = {
         "low": float(finite.min(initial=0)),
-        "high": float(finite.max(initial=0)) or 1,
+        "high": float(finite.max(initial=0)) if finite.any() else 1,
     }
     for title, grid in grids.items():
         rows, keys = grid.shape

@@ -11,7 +11,7 @@ from hashlib import sha256
 from typing import Any
 
 import numpy as np
-from matplotlib import category, collections, patches, text, ticker
+from matplotlib import category, collections, patches, table, text, ticker
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
@@ -49,6 +49,8 @@ def _facts(artist: Any) -> Facts:
         yield from _axes(artist)
     elif isinstance(artist, text.Text):
         yield from filter(None, [artist.get_text()])
+    elif isinstance(artist, table.Cell):
+        yield artist.get_text().get_text()
     else:  # a figure, a legend, a table
         for child in _visible(artist.get_children()):
             yield from _facts(child)
@@ -60,13 +62,14 @@ def _axes(ax: Any) -> Facts:
     if ax.get_label() == "<colorbar>":  # it repeats its image's scale
         return
     if cell := ax.get_subplotspec():
-        yield cell.rowspan, cell.colspan
+        yield cell.get_topmost_subplotspec().get_geometry()
     boxes = [*ax.tables, *ax.artists, *ax.child_axes, ax.get_legend()]
     for artist in _visible([*ax.texts, *boxes]):
         yield from _facts(artist)
     drawn = _visible([*ax.lines, *ax.images, *ax.collections, *ax.patches])
     points = [_floats(_points(x, ax)) for x in drawn + _visible(ax.texts)]
     yield [len(some) for some in points]
+    yield [bool(patch.get_hatch()) for patch in (ax.patch, *ax.patches)]
     xs, ys = np.concatenate([[], *points]).reshape(-1, 2).T
     yield from _axis(ax.xaxis, xs, ax.get_autoscalex_on())
     yield from _axis(ax.yaxis, ys, ax.get_autoscaley_on())
