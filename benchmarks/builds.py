@@ -1,5 +1,6 @@
 """Site builds beside the other tools that run code in docs."""
 
+import compileall
 import os
 import shutil
 import signal
@@ -40,6 +41,8 @@ def prepare(
     tools: list[str], pages: int, folder: Path, kind: str = "heatmaps"
 ) -> list[Site]:
     sites = [generate(tool, pages, folder / tool, kind) for tool in tools]
+    # pip has compiled the other tools, but does not for an editable install.
+    compileall.compile_dir(ROOT / "src", quiet=1)
     ours = folder / "readleft"
     seconds([sys.executable, "-m", "readleft", "accept"], ours)
     # The floor renders the same text as ours, documented outputs included.

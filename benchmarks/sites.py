@@ -41,7 +41,8 @@ print(masked.round(3))""",
     "context = masked @ vectors\nprint(context[2].round(3))",
     "print(pd.Series(np.triu(weights, 1).sum(axis=1), tokens).round(3))",
 ]
-CELL_LABELS = """for (row, key), value in np.ndenumerate(ax.images[0].get_array()):
+CELL_LABELS = """grid = ax.images[0].get_array()
+for (row, key), value in np.ndenumerate(grid):
     ax.text(key, row, f"{value:.2f}", ha="center", va="center")
 plt.show()"""
 # Other kinds of page, as substitutions in the blocks above.
@@ -79,9 +80,8 @@ class Site:
             return [sys.executable, "-m", "sphinx", "-q", "docs", "site"]
         # With --dirty, markdown-exec would miss the edit of a snippet.
         dirty &= self.tool != "markdown-exec"
-        return [sys.executable, "-m", "mkdocs", "build", "-q"] + [
-            "--dirty"
-        ] * dirty
+        options = ["-q", "--dirty"] if dirty else ["-q"]
+        return [sys.executable, "-m", "mkdocs", "build", *options]
 
     def forget(self) -> None:
         for name in ("site", ".cache", ".jupyter_cache", "jupyter_execute"):

@@ -1,5 +1,6 @@
 """Everything that hooks into MkDocs: the guard's plugin and the course's."""
 
+import gc
 import logging
 import time
 from contextlib import suppress
@@ -20,7 +21,7 @@ from mkdocs.utils.meta import get_data
 
 from readleft.guard import cache, render
 from readleft.guard.compare import compare, report
-from readleft.guard.page import Problem
+from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
 from readleft.guard.reader import Reader
 from readleft.guard.runner import Runner
@@ -147,6 +148,7 @@ class Guard(BasePlugin[GuardOptions]):
 
     def on_shutdown(self) -> None:
         self.runner.close()
+        gc.freeze()  # Python is about to exit, and need not collect first
 
     def _start(self, files: list[File]) -> None:
         self.files, self.started = files, time.time()
@@ -159,14 +161,18 @@ class Guard(BasePlugin[GuardOptions]):
         elif not self.config.run_frameworks:
             reuse = Reuse.FRAMEWORKS
         self.store, reader = Store(self.project, reuse), Reader(self.project)
-        self.pages = {}
+        self.pages: dict[str, Page] = {}
+        is_cold = reuse != Reuse.ALL
         for file, path in zip(files, _sources(files)):
             if self.dirty and not file.is_modified():
                 if cache.load(*self._stamp_of(file), self.project.root):
                     continue
                 # MkDocs sees only a change to the page's own file.
                 Path(file.abs_dest_path).unlink()
-            self.pages[file.src_uri] = reader.read(path.resolve())
+            page = self.pages[file.src_uri] = reader.read(path.resolve())
+            if page.blocks and is_cold:  # load libraries while the rest is read
+                self.runner.submit([], imports_of=[page])
+                is_cold = False
         if unchanged := len(files) - len(self.pages):
             log.info(f"{unchanged} pages are unchanged, and not run")
         self.runner.start(self.store, list(self.pages.values()))

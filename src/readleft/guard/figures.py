@@ -51,6 +51,9 @@ def _draw(figure: Any, dpi: float) -> str:
     for axis in (axis for ax in heatmaps for axis in (ax.xaxis, ax.yaxis)):
         if isinstance(axis.get_major_locator(), ticker.FixedLocator):
             axis.get_tightbbox = _measured_once(axis.get_tightbbox, axis.axes)
+    for image in (image for ax in heatmaps for image in ax.images):
+        if image.get_interpolation() == "auto" and max(image.get_size()) < 65:
+            image.set_interpolation("none")  # the browser enlarges it, sharply
     for label in (label for ax in heatmaps for label in ax.texts):
         # A short label inside a cell has no say in the margins.
         in_cell = label.get_transform() is label.axes.transData

@@ -61,7 +61,9 @@ class Runner:
         running = f"Running {len(waiting)} of {len(pages)} pages with code"
         log.info(f"{running}; {len(self.results)} not run{names}")
         if waiting or self.stay_warm:
-            self._submit(waiting)
+            # Framework pages take longest, so they go first.
+            waiting.sort(key=lambda page: not store.frameworks(page))
+            self.submit(waiting, imports_of=waiting)
 
     def result(self, page: Page) -> Result:
         while page.steps and page.name not in self.results:
@@ -89,15 +91,13 @@ class Runner:
             shutil.rmtree(self.jobs, ignore_errors=True)
         self.server, self.pending = None, {}
 
-    def _submit(self, pages: list[Page]) -> None:
+    def submit(self, pages: list[Page], imports_of: list[Page]) -> None:
         if not self.server:
             self.launch()
-        used = {name for page in pages for name in imports(*page.code)}
+        used = {name for page in imports_of for name in imports(*page.code)}
         # A module that is not known here may import any of the libraries.
         unknown = used - _PRELOADED - {*sys.stdlib_module_names, *FRAMEWORKS}
         wanted = _PRELOADED if unknown or self.stay_warm else used & _PRELOADED
-        # Framework pages take longest, so they go first.
-        pages = sorted(pages, key=lambda page: not self.store.frameworks(page))
         jobs, stop = list(map(self._job, pages)), self.jobs / "stop"
         batch = json.dumps([sorted(wanted), jobs, stop], default=str)
         print(batch, file=self.server.stdin, flush=True)

@@ -85,6 +85,7 @@ def _preload(libraries: list[str]) -> None:
         with suppress(ImportError):  # the page that needs it will say so
             exec(f"import {name}; {_FIRST_USE.get(name, '')}", {})
     gc.freeze()  # or each child's collector would copy the parent's memory
+    gc.set_threshold(50_000)  # a page is too short to gain from collections
     gc.enable()
 
 
