@@ -46,7 +46,7 @@ def test_an_output_fence_is_added(sample):
 
 def test_a_value_that_is_not_printed_keeps_its_fence_and_gets_a_hint(sample):
     page = lesson("[0, 1, 2] * 2", "[0 2 4]")
-    page += lesson("print('a')\n1 + 1", "a\n2")
+    page += lesson("print('b')\n1 + 1", "a\n2")
     sample.write(INDEX, page)
     assert sample.accept(ok=False).count("Add print()") == 2
     assert sample.read(INDEX) == page
@@ -97,7 +97,7 @@ def test_nothing_is_taken_from_a_page_that_failed(rest, sample):
 def test_the_output_of_another_language_is_not_overwritten(sample):
     page = lesson("x = 1", prose="```sh\nls\n```\n\n```output\na.txt\n```")
     sample.write(INDEX, page)
-    assert "follows no Python" in sample.accept(ok=False)
+    assert "no code runs for this output" in sample.accept(ok=False)
     assert sample.read(INDEX) == page
 
 

@@ -11,6 +11,7 @@ SESSION = """!!! note
     >>> x + 1  # a comment
     2
 
+    # Now a loop.
     >>> for line in "a", "", "b":
     ...     print(line)
     ...
@@ -63,8 +64,8 @@ def test_accept_rewrites_only_the_examples_that_differ(sample):
     )
 
 
-def test_accept_keeps_text_under_an_example_that_prints_nothing(sample):
-    page = "```pycon\n>>> x = 1\nNow x is set.\n```\n"
+def test_accept_keeps_text_under_an_example_that_it_cannot_explain(sample):
+    page = "```pycon\n>>> x = 1\nNow x is set.\n>>> x\n1\n\nA remark.\n```\n"
     sample.write("docs/index.md", page)
     assert "-Now x is set." in sample.accept(ok=False)
     assert sample.read("docs/index.md") == page
@@ -108,4 +109,4 @@ def test_a_block_marked_as_not_run_says_so_to_the_reader(sample):
 
 def test_a_block_that_is_not_run_cannot_document_an_output(check):
     page = lesson("print(1)", "2").replace("python", "python not-run")
-    assert "this output follows no Python" in check(page)
+    assert "no code runs for this output" in check(page)

@@ -56,6 +56,16 @@ CHANGES = {
     "ax.annotate('a', v, (0, 0), arrowprops={})": ((1, 1), (1, 0)),
     "ax.text(0, 0, 'a'); ax.text(*v, 'b')": ((1, 0), (0, 1)),
     "ax.imshow(GRID); ax.patch.set_hatch(v)": ("//", None),
+    "ax.figure.colorbar(ax.imshow(GRID)).set_ticks([0, 1], labels=v)": (
+        "ab",
+        "ba",
+    ),
+    "ax.plot([1, 2]); ax.yaxis.set_major_formatter(v)": ("${x}", "{x} kg"),
+    "ax.plot([1, 2]); ax.set_xticks([0.3], v, minor=True)": ("a", "b"),
+    "ax.figure.add_subplot(projection='3d').scatter(0, [0, 1], v)": (
+        [1, 2],
+        [10, 20],
+    ),
     "ax.table([[v]])": ("a", "b"),
     "ax.set_title(v, loc='left')": ("a", "b"),
     "ax.set_xlabel(v)": ("query", "key"),
@@ -115,7 +125,7 @@ def test_the_digest_is_the_same_under_every_supported_matplotlib():
     """Pages store digests, so a new way to compute them needs a migration."""
     code = """ax.plot(GRID); ax.imshow(GRID); ax.bar(1, 2); ax.set_title("a")
 ax.fill_between([0, 1], 1); ax.scatter([0], [1]); ax.axvspan(0, 1)"""
-    assert same_picture(drawn(code), "83598b34")
+    assert same_picture(drawn(code), "112da206")
 
 
 @pytest.mark.main

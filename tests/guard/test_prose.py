@@ -71,6 +71,9 @@ def unsourced(text):
             ["0.5", "49.3%", "1.5"],
         ),
         ("The figure 4.5, in Table 1.1, is 2.5", ["4.5", "2.5"]),
+        ("In this table 45.5 wins, at every step 2.5", ["45.5", "2.5"]),
+        ("## 1.3 API keys\n\n## 1.2 Установка\n\n## 1.4 安装", []),
+        ("Es sind 49,3 %<!--given-->.", []),
         ("> Text\n>\n>     x = 0.5", []),
         ('![a](b.png){ width="50%" } <!-- 0.5 -->', []),
         ("Python 3.11<!--given--> and **5%** <!-- given -->", []),
@@ -91,13 +94,18 @@ def test_an_expression_belongs_to_the_number_before_it():
     assert [(x.line, x.message) for x in page.problems] == [(3, BROKEN)]
 
 
+def test_a_number_in_a_formula_can_carry_a_source():
+    assert [x.written for x in read("$x = 8<!--= x -->$").numbers] == ["8"]
+
+
 def test_an_expression_keeps_the_spaces_in_its_strings():
     [number] = read("2<!--= len('  ') -->").numbers
     assert number.code == "len('  ')"
 
 
 @pytest.mark.parametrize(
-    "written", ["49,3%", "1\u202f024", "1_024", "a hundred and six"]
+    "written",
+    ["49,3%", "1\u202f024", "1_024", "a hundred and six", "-$7", "-**7**"],
 )
 def test_an_expression_does_not_vouch_for_the_tail_of_a_number(written):
     page = read(f"{written}<!--= x -->")

@@ -170,6 +170,11 @@ def test_a_page_can_read_its_own_source(check):
     assert check(page) == ""
 
 
+def test_a_future_import_holds_in_later_blocks(check):
+    page = lesson("from __future__ import annotations")
+    assert check(page + lesson("def f(x: NotYetDefined): ...")) == ""
+
+
 def test_a_spawned_pool_does_not_run_the_page_again(check):
     code = """import multiprocessing
 with multiprocessing.get_context("spawn").Pool(1) as pool:

@@ -53,6 +53,16 @@ def test_a_dirty_build_runs_and_renders_only_what_changed(sample):
     assert "# a remark" in sample.read("site/index.html")
 
 
+def test_a_dirty_build_sees_an_include_within_an_include(sample):
+    sample.write("outer.md", "--8<--\ninner.md\n--8<--\n")
+    sample.write("inner.md", "Hello.")
+    sample.write("docs/index.md", '--8<-- "outer.md"\n')
+    sample.build()
+    sample.write("inner.md", "Goodbye.")
+    sample.build("--dirty")
+    assert "Goodbye." in sample.read("site/index.html")
+
+
 def test_a_failure_displaces_the_stored_result(sample):
     sample.write("docs/b.md", lesson("import os; assert not os.getenv('BAD')"))
     sample.build()

@@ -36,7 +36,7 @@ def accept(project: Project, paths: list[Path], *, fresh: bool = False) -> bool:
         known = {problem.message for problem in old if not problem.cure}
         again = compare(draft, second, project)
         new = [str(x) for x in again if x.cure or x.message not in known]
-        if new and first.steps != second.steps:
+        if new and first.steps != second.steps and page.code == draft.code:
             refusal = "its results do not repeat; seed or round what varies"
         elif new:
             refusal = "accepting would break the page; correct it by hand"

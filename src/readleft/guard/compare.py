@@ -54,7 +54,7 @@ def same_picture(one: str, other: str) -> bool:
 def _findings(page: Page, step: Block | Number, event: Any) -> Findings:
     if isinstance(step, Block):
         check = _session if step.examples else _output
-        yield from check(page, step, event["output"])
+        yield from check(page, step, event)
         yield from _pictures(page, step, event["pictures"])
     elif "error" in event:
         yield step.line, f"`{step.code}` fails", event["error"], None
@@ -65,18 +65,17 @@ def _findings(page: Page, step: Block | Number, event: Any) -> Findings:
         yield step.line, "this number differs from its expression", detail, cure
 
 
-def _output(page: Page, block: Block, actual: str) -> Findings:
+def _output(page: Page, block: Block, event: Any) -> Findings:
     old, prefix = block.output, (block.output or block.fence).prefix
     expected = tidy("\n".join(old.body)) if old else ""
-    if actual == expected:
+    if (actual := event["output"]) == expected:
         return
     detail, marker = _diff(expected, actual), old.marker if old else "```"
     while marker in map(str.strip, actual.split("\n")):
         marker += marker[0]
     fence = f"{marker}{old.header if old else 'output'}\n{actual}\n{marker}"
-    # Lines that are lost at the end may be a value that only a notebook shows.
-    ends_in_print = re.search(r"(?m)^\s*print\(.*\Z", block.code)
-    is_cut = expected.startswith(f"{actual}\n") and not ends_in_print
+    # The lines that are lost may be a last value, which only a notebook shows.
+    is_cut = event["has_value"] and actual.count("\n") < expected.count("\n")
     if not old:
         end = page.end_of(block.fence.stop)
         cure = end, end, _indented(f"\n{fence}", prefix)
@@ -89,12 +88,13 @@ def _output(page: Page, block: Block, actual: str) -> Findings:
         yield old.line, "the code prints another output", detail, cure
 
 
-def _session(page: Page, block: Block, printed: str) -> Findings:
+def _session(page: Page, block: Block, event: Any) -> Findings:
     is_inline = all(line.path == page.path for line in block.source)
-    outputs = map(tidy, printed.split(NEXT_EXAMPLE)[1:])
+    outputs = map(tidy, event["output"].split(NEXT_EXAMPLE)[1:])
     for (start, code, documented), actual in zip(block.examples, outputs):
         expected, line, cure = tidy("\n".join(documented)), block.line, None
-        if is_inline and actual:
+        has_remark = documented.count("") > actual.count("\n\n")
+        if is_inline and actual and not has_remark:
             line += start + 1 + code.count("\n")  # the end of its code
             span = page.end_of(line), page.end_of(line + len(documented))
             cure = *span, _indented(actual, block.fence.prefix)
@@ -156,7 +156,5 @@ def _origin(block: Block, project: Project) -> str:
     spans: dict[Path, list[int]] = {}
     for _, path, number in (x for x in block.source if x.text.strip()):
         spans.setdefault(path, []).append(number)
-    return "".join(
-        f"code: {project.name(path)}:{min(lines)}-{max(lines)}\n"
-        for path, lines in spans.items()
-    )
+    places = (f"{project.name(x)}:{min(n)}-{max(n)}" for x, n in spans.items())
+    return "".join(f"code: {place}\n" for place in places)

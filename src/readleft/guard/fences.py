@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pymdownx.superfences import RE_NESTED_FENCE_START
 
 PYTHON = {"python", "py", "python3", "py3", "pycon"}
-NOT_RUN = re.compile(r'[ \t]+\.?not-run(?:="([^"]*)")?')
+NOT_RUN = re.compile(r"""[ \t]+\.?not-run(?:=(["'])(?P<why>.*?)\1)?""")
 _NOT_PYTHON = {"cython", "pyx", "py3tb"}  # although their names are close
 _PYTHON_LINE = re.compile(r">>> |import \w|from \S+ import |def \w+\(|print\(")
 _INLINE_CODE = re.compile(r'(`+)[^`"]+\1')

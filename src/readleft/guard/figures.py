@@ -54,11 +54,12 @@ def _draw(figure: Any, dpi: float) -> str:
     for image in (image for ax in heatmaps for image in ax.images):
         if image.get_interpolation() == "auto" and max(image.get_size()) < 65:
             image.set_interpolation("none")  # the browser enlarges it, sharply
-    for label in (label for ax in heatmaps for label in ax.texts):
+    for ax, label in ((one, x) for one in heatmaps for x in one.texts):
         # A short label inside a cell has no say in the margins.
-        in_cell = label.get_transform() is label.axes.transData
-        if in_cell and label.get_ha() == "center" and len(label.get_text()) < 7:
-            label.set_in_layout(False)
+        short = label.get_ha() == "center" and len(label.get_text()) < 7
+        if short and label.get_transform() is ax.transData:
+            x, y = label.get_unitless_position()
+            label.set_in_layout(not ax.viewLim.contains(x, y))
     svg, (w, h) = io.StringIO(), figure.get_size_inches()
     with rc_context(_OPTIONS):
         vector = RendererSVG(w * 72, h * 72, svg, None, dpi, metadata=_UNSIGNED)

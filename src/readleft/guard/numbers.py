@@ -18,22 +18,21 @@ _SMALL = """zero one two three four five six seven eight nine ten eleven twelve
 thirteen fourteen fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = _SMALL.split()  # by value
-_WORDS += [
-    f"{tens}-{unit}".removesuffix("-zero")
-    for tens in _TENS.split()
-    for unit in _WORDS[:10]
-]
+for tens in _TENS.split():
+    _WORDS += [tens, *(f"{tens}-{unit}" for unit in _WORDS[1:10])]
 _LAST_WORD = re.compile(r"(?:[A-Za-z]+ty[- ])?([A-Za-z]+)$")
 # After one of these, a number is only the tail of a longer one, as in 49,3%.
 _HEAD = re.compile(
-    r"(?i)(?:\d[,_'\u00a0\u2009\u202f]|(?:hundred|thousand)(?:\sand)?\s)$"
+    r"""(?ix) (?: \d[,_'\u00a0\u2009\u202f] | (?:hundred|thousand)(?:\sand)?\s
+    | (?<!\S)[-−][$€£*_]+ )$"""
 )
 # After one of these, 1.2 numbers a section or a figure.
 _TITLE = re.compile(r"(?:(?:^|\n)#+ +|(?<!!)\[)$")
+_CAPITAL = re.compile(r"\W*\s(?![KMGT]i?B\b)[^\W\da-z]")  # and no unit
 _LABEL = re.compile(
-    r"""(?ix) (?:§\s* | (?<!the\s)\b(?:section|chapter|figure|fig\.|table
-    |listing|equation|eq\.|exercise|lesson|step|appendix)s?\s+\(?)
-    (?:[\d.]+(?:,\s|\s(?:and|or|to)\s|[-–]))*$"""
+    r"""(?x) (?:§\s* | \b(?:(?:[Ss]ee|[Ii]n)\s|(?=[A-Z]))(?i:section|chapter
+    |figure|fig\.|table|listing|equation|eq\.|exercise|lesson|step|appendix)
+    s?\s+\(?) (?:[\d.]+(?:,\s|\s(?:and|or|to)\s|[-–]))*$"""
 )
 
 
@@ -43,8 +42,7 @@ def number_ending(text: str) -> str:
     if words := _LAST_WORD.search(text):
         endings += [x for x in words.group(0, 1) if _plain(x) in _WORDS]
     written = next(iter(endings), "")
-    is_tail = _HEAD.search(text.removesuffix(written)) and "." not in written
-    return "" if is_tail else written
+    return "" if _HEAD.search(text.removesuffix(written)) else written
 
 
 def needs_source(number: re.Match[str]) -> bool:
@@ -53,8 +51,8 @@ def needs_source(number: re.Match[str]) -> bool:
     if "." not in number["digits"] and not number["percent"] and not small:
         return False
     before = number.string[max(0, number.start() - 200) : number.start()]
-    after = number.string[number.end() : number.end() + 5]
-    is_title = _TITLE.search(before) and re.match(r"\W*\s[A-Z][a-z ]", after)
+    after = number.string[number.end() : number.end() + 6]
+    is_title = _TITLE.search(before) and _CAPITAL.match(after)
     is_label = re.fullmatch(r"[1-9]\d?\.\d\d?", number[0])
     is_label = is_label and (is_title or _LABEL.search(before))
     return not is_label and not re.search(r"://[^\s()<>\"]*$", before)

@@ -17,6 +17,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 
 _STEP = 1e-3  # of an axis or a colour scale: about a pixel
+_CHOSEN_TICKS = ticker.FixedLocator, category.StrCategoryLocator
 
 Facts = Iterator[Any]  # arrays of values on one scale, and exact labels
 
@@ -59,8 +60,10 @@ def _facts(artist: Any) -> Facts:
 def _axes(ax: Any) -> Facts:
     yield from map(ax.get_title, ("left", "center", "right"))
     yield ax.get_xlabel(), ax.get_ylabel(), getattr(ax, "get_zlabel", str)()
-    if ax.get_label() == "<colorbar>":  # it repeats its image's scale
+    if ax.get_label() == "<colorbar>":  # it repeats its image's values
+        yield from (*_axis(ax.xaxis, [], True), *_axis(ax.yaxis, [], True))
         return
+    yield _floats(getattr(ax, "get_w_lims", tuple)())  # 3-D points are scaled
     if cell := ax.get_subplotspec():
         yield cell.get_topmost_subplotspec().get_geometry()
     boxes = [*ax.tables, *ax.artists, *ax.child_axes, ax.get_legend()]
@@ -77,16 +80,16 @@ def _axes(ax: Any) -> Facts:
         yield from _other_values(artist)
 
 
-def _axis(axis: Any, values: np.ndarray, is_automatic: bool) -> Facts:
+def _axis(axis: Any, values: Any, is_automatic: bool) -> Facts:
     """An axis with its values, and the limits and ticks that were chosen."""
     yield axis.get_scale(), bool(axis.get_inverted())
     chosen = [] if is_automatic else [*axis.get_view_interval()]
-    locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
-    if isinstance(locator, ticker.FixedLocator | category.StrCategoryLocator):
-        chosen += [*locator()]
-        if not isinstance(formatter, ticker.ScalarFormatter):
-            yield from formatter.format_ticks(locator())
-    yield from getattr(formatter, "seq", [])
+    for kind in axis.major, axis.minor:
+        if isinstance(kind.locator, _CHOSEN_TICKS):
+            chosen += [*kind.locator()]
+            if not isinstance(kind.formatter, ticker.ScalarFormatter):
+                yield from kind.formatter.format_ticks(kind.locator())
+        yield [getattr(kind.formatter, x, "") for x in ("seq", "fmt", "xmax")]
     yield axis.get_transform().transform(np.append(values, chosen))
 
 

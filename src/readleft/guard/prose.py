@@ -52,7 +52,7 @@ class Prose:
             self._marker(x) for x in markers if x.start() in seen.as_prose
         }
         for found in decimals:
-            if found.start() in seen.as_prose and found.start() not in marked:
+            if found.start() in seen.as_prose and found.end() not in marked:
                 detail = _UNSOURCED.format(found[0])
                 self._fault(found.start(), f"{found[0]} has no source", detail)
         for alt in (x for x in alts if x.start() in seen.as_prose):
@@ -62,7 +62,7 @@ class Prose:
             self.markup.append((*alt.span(), ""))
 
     def _marker(self, marker: re.Match[str]) -> int | None:
-        """Note what a marker says, and return where its number starts."""
+        """Note what a marker says, and return where its number ends."""
         at = marker.start()
         before = self.text[:at].rstrip().rstrip("*_`")
         written = number_ending(before[-80:])
@@ -77,7 +77,7 @@ class Prose:
             self._fault(at, "this marker is broken", _BROKEN)
         if not marker["broken"]:
             self.markup.append((*marker.span(), ""))
-        return start
+        return len(before)
 
     def _fault(self, offset: int, message: str, detail: str) -> None:
         self.faults.append((self._line(offset), message, detail))
@@ -115,7 +115,8 @@ class _Seen(HTMLParser):
         tags = set(map(int, _TAG.findall(data)))
         self.at_all |= tags
         self.as_prose |= set() if self.verbatim else tags
+        if not {"code", "pre"} & {*self.verbatim}:  # a marker in a formula
+            self.as_prose.update(map(int, re.findall("<!--\ue000(\\d+)", data)))
 
     def handle_comment(self, data: str) -> None:
-        if marker := _TAG.fullmatch(data):
-            self.as_prose.add(int(marker[1]))
+        self.as_prose.update(map(int, re.findall("^\ue000(\\d+).$", data)))

@@ -28,7 +28,7 @@ class Reader:
     def read(self, path: Path, content: bytes | None = None) -> Page:
         """The page at `path`, as it is saved or would be with `content`."""
         self.problems: list[Problem] = []
-        self.included: set[Path] = set()
+        self.includes.files.clear()
         self.unknown: list[int] = []  # lines whose code cannot be read
         content = path.read_bytes() if content is None else content
         self.page = Page(path, self.project.name(path))
@@ -58,7 +58,7 @@ class Reader:
             numbers=tuple(self.prose.numbers),
             markup=tuple(self.prose.markup),
             problems=tuple(self.problems),
-            included=frozenset(self.included),
+            included=frozenset(self.includes.files),
             broken_at=min(self.unknown, default=None),
         )
 
@@ -72,6 +72,8 @@ class Reader:
         for index in (i for x in fences for i in range(x.start, x.stop)):
             lines[index] = " " * len(lines[index])
         includes = list(find_includes(lines))
+        for index, _ in includes:
+            lines[index] = " " * len(lines[index])
         return Prose("\n".join(lines), fences, self.parser), includes
 
     def _blocks(self) -> list[Block]:
@@ -87,7 +89,7 @@ class Reader:
             elif last and not last.examples:
                 blocks[-1] = last._replace(output=fence)
             else:
-                self._complain(fence.line, "this output follows no Python")
+                self._complain(fence.line, "no code runs for this output")
         for alt in self.prose.alts:
             if (at := sum(x.line < alt.line for x in blocks) - 1) < 0:
                 self._complain(alt.line, "this picture follows no Python")
@@ -98,12 +100,13 @@ class Reader:
     def _block(self, fence: Fence) -> list[Block]:
         """The fence with its includes filled in, if it is one that runs."""
         targets, source = dict(find_includes(fence.body)), []
+        code_at = fence.line if fence.runs else 0
         for at, text in enumerate(fence.body):
             if at not in targets:
                 source.append(Line(text, self.page.path, fence.line + 1 + at))
                 continue
             margin = text.removesuffix(text.lstrip())
-            lines = self._include(fence.line + at, targets[at], fence)
+            lines = self._include(fence.line + at, targets[at], code_at)
             source += [x._replace(text=margin + x.text) for x in lines]
         code = "\n".join(line.text for line in source).rstrip()
         is_session = code.lstrip("\n").startswith(">>> ")
@@ -117,24 +120,20 @@ class Reader:
             self._complain(fence.line, f"{name} would not run", _UNRUN)
         return []
 
-    def _include(
-        self, index: int, target: str, fence: Fence | None = None
-    ) -> tuple[Line, ...]:
+    def _include(self, index: int, name: str, code_at: int) -> tuple[Line, ...]:
         try:
-            lines = self.includes.read(target)
+            return self.includes.read(name)
         except UNREADABLE as error:
-            self._complain(index + 1, f'cannot include "{target}": {error}')
-            self.unknown += [fence.line] if fence and fence.runs else []
+            self._complain(index + 1, f'cannot include "{name}": {error}')
+            self.unknown += [code_at] if code_at else []
             stop = self.page.end_of(index + 1)  # or rendering would raise
             start = stop - len(self.page.lines[index].lstrip("> \t"))
             self.prose.markup.append((start, stop, ""))
             return ()
-        self.included.update({line.path for line in lines})
-        return lines
 
     def _check_included_prose(self, index: int, name: str) -> None:
         """Refuse results in text from elsewhere: nothing would compare them."""
-        source = self._include(index, name)
+        source = self._include(index, name, code_at=0)
         text = "\n".join(line.text for line in source)
         prose, _ = self._scan(Page(Path(), name, text=text), "")
         found = {x.line for x in prose.numbers} | {x[0] for x in prose.faults}

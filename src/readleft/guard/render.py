@@ -32,7 +32,7 @@ def prepare(page: Page) -> str:
         edits.append((start, end, _html_fence(fence, pre + html)))
     for fence in page.fences:
         if mark := NOT_RUN.search(fence.header):
-            why = escape(mark[1] or "the build has not checked this code")
+            why = escape(mark["why"] or "the build has not checked this code")
             note = f"<strong>Not run:</strong> {why}"
             note = _html_fence(fence, f'<p class="readleft-not-run">{note}</p>')
             # `pyi` looks the same, without the class of the program's blocks.

@@ -19,7 +19,9 @@ def find_examples(session: str) -> tuple[Example, ...]:
     prompts = [i for i, line in enumerate(lines) if re.match(">>>( |$)", line)]
     examples = []
     for start, stop in pairwise([*prompts, len(lines)]):
-        code, *rest = "\n".join(lines[start:stop]).rstrip().split("\n")
+        # A comment after a blank line is about the next example.
+        text = re.sub(r"\n\s*\n(#.*\s*)+$", "", "\n".join(lines[start:stop]))
+        code, *rest = text.rstrip().split("\n")
         code = code[4:]
         while rest and re.match(r"\.\.\.( |$)", rest[0]):
             code += "\n" + rest.pop(0)[4:]

@@ -7,6 +7,7 @@ line for the whole page. The blocks run as one file, as if they were pasted.
 
 import ast
 import atexit
+import codeop
 import faulthandler
 import io
 import json
@@ -28,6 +29,7 @@ from readleft.guard.sessions import NEXT_EXAMPLE, TRACEBACK
 from readleft.guard.watch import watch_inputs
 
 shown: list[dict[str, Any]] = []  # pictures, left here by `figures`
+_compile: Any = codeop.Compile()  # carries `from __future__` to later blocks
 
 
 class _NoInput(io.TextIOBase):
@@ -108,13 +110,15 @@ def _run_block(code: str, examples: list, above: str, names: dict) -> dict:
     """Run a block. `above` has a blank line for each line before it."""
     file = names["__file__"]
     shown.clear()
-    if not examples:
-        exec(compile(above + code, file, "exec"), names)
+    body: Any = [] if examples else ast.parse(above + code, file).body
+    last = body.pop().value if body and isinstance(body[-1], ast.Expr) else None
+    exec(_compile(ast.Module(body, []), file, "exec"), names)
+    value = last and eval(_compile(ast.Expression(last), file, "eval"), names)
     for start, example, documented in examples:
         print(end=NEXT_EXAMPLE, flush=True)
         try:
             tree = ast.parse(above + "\n" * start + example, file)
-            exec(compile(ast.Interactive(tree.body), file, "single"), names)
+            exec(_compile(ast.Interactive(tree.body), file, "single"), names)
         except Exception as error:
             if TRACEBACK not in documented:
                 raise
@@ -122,7 +126,7 @@ def _run_block(code: str, examples: list, above: str, names: dict) -> dict:
             print(traceback.format_exception_only(error)[-1], end="")
     if not sys.stdout.closed:
         sys.stdout.flush()
-    return {"pictures": shown.copy()}
+    return {"pictures": shown.copy(), "has_value": value is not None}
 
 
 def _evaluate(code: str, names: dict[str, Any]) -> dict[str, Any]:
