@@ -67,7 +67,7 @@ def outcome(
     if getattr(report, "is_causal", report):
         return ("missed" if case.faulty else None), ""
     if not case.faulty:
-        return "accused", str(report)
+        return "accused", "" if report is False else str(report)
     if case.cause is None or not getattr(module, "GIVES_CAUSES", True):
         return None, ""
     counts["causes"] += 1
