@@ -13,7 +13,6 @@ from readleft.course import (
     practice,
     runtime,
 )
-from readleft.guard.cache import PACKAGE
 from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
 from readleft.guard.result import Result
@@ -32,7 +31,7 @@ class Extras:
             self.runtime = runtime.gather(project)
         terms = self.docs / "reference" / "glossary.md"
         self.meanings = glossary.definitions(terms.read_text("utf-8"))
-        files = [*project.data.glob("*.*"), PACKAGE / "causality.py"]
+        files = project.data.glob("*.*")
         offered = {f"downloads/{path.name}": path for path in files}
         self.licences = licences.assets(project, self.runtime.packages)
         return offered | self.licences | live.assets(self.runtime)

@@ -11,7 +11,13 @@ from readleft.guard.cache import PACKAGE, write_whole
 from readleft.guard.project import Project
 
 REQUIRE = "READLEFT_REQUIRE_RUN"
-_SOURCES = ("*.py", "browser/**/*.py", "exercises/*.py", "sentence/*.py")
+_SOURCES = (
+    "*.py",
+    "browser/**/*.py",
+    "exercises/*.py",
+    "sentence/*.py",
+    "checks/*.py",
+)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 import pytest
-from causality.layers import (
+from checks.layers import (
     DTYPES,
     HONEST,
     LEAKY,

@@ -5,8 +5,8 @@ import os
 
 import numpy as np
 import pytest
-from causality import layers, zoo
-from causality.layers import WIDTH, Code, T, example, nn, torch
+from checks import layers, zoo
+from checks.layers import WIDTH, Code, T, example, nn, torch
 
 from readleft import check_causal, find_leaky_module
 

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from causality import zoo
+from checks import zoo
 
 from readleft import CannotJudge, check_causal, find_leaky_module
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from causality import zoo
+from checks import zoo
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays

@@ -10,10 +10,10 @@ import warnings
 
 import numpy as np
 import pytest
-from causality import zoo
+from checks import zoo
 from matplotlib.figure import Figure
 
-from readleft import CannotJudge, assert_causal, causality, check_causal
+from readleft import CannotJudge, assert_causal, check_causal
 
 X = zoo.vectors(6, 4)
 AHEAD = [(i, i + 1) for i in range(5)]

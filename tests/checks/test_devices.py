@@ -3,8 +3,8 @@
 import copy
 
 import pytest
-from causality import layers
-from causality.layers import WIDTH, Code, T, block, nn, torch
+from checks import layers
+from checks.layers import WIDTH, Code, T, block, nn, torch
 
 from readleft import CannotJudge, check_causal, find_leaky_module
 

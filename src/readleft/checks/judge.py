@@ -1,0 +1,120 @@
+"""Tell a real difference from rounding. Both kinds of check ask here.
+
+Each difference is judged by itself. It is measured again in wider floats, where
+rounding all but vanishes. If what is left is neither tiny nor plainly too large
+for rounding, the inputs are disturbed: that draws every rounding error afresh,
+and barely changes a real difference.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from readleft.checks.arrays import peak, precision, to_numpy
+from readleft.checks.model import Model
+
+EPS32 = 2.0**-23
+# Each tolerance is a share of the output's size.
+GROSS = 2.0**-3  # too much even for 16 bits
+# A format's last digits say nothing, and float64's constants err in them alike.
+LAST_DIGITS, NEGLIGIBLE = 2, 2.0**-40
+# In a float32 or float64 output, a narrower format inside can round this much.
+INSIDE_32, INSIDE_64 = 2.0**-5, 2.0**-10
+# Widening leaves stored tables, and code outside the framework, in float32.
+AFTER_WIDENING = 2.0**-13
+# Ids cannot be nudged, so a real difference may not repeat. Size must decide.
+IDS_ROUNDING = 2**7  # times the precision
+LOOKS = 3  # rounding that repeats once by chance does not three times
+ALIKE = 0.5  # how far a repeat may be from the first, as a share of it
+
+
+class Difference(NamedTuple):
+    """How two outputs of shape (batch, T, features) differ where judged."""
+
+    size: float
+    position: int  # of the largest change
+    change: np.ndarray
+    scale: float  # the largest value, anywhere, of the features that changed
+    eps: float
+    last_digit: float  # of the values that changed
+
+    @property
+    def share(self) -> float:
+        return self.size / self.scale if self.scale else self.size
+
+
+def measure(before: Any, after: Any, judged: np.ndarray) -> Difference:
+    """Compare the positions in `judged`, (batch, T). Overflow is left out."""
+    before, after = to_numpy(before), to_numpy(after)
+    change = np.nan_to_num(after - before, copy=False, posinf=0, neginf=0)
+    change *= judged[..., None]
+    changed, sizes = change != 0, np.abs(change).max(axis=(0, 2), initial=0)
+    features = changed.any(axis=(0, 1))
+    scale = max(peak(before, features), peak(after, features))
+    eps = min(precision(before), precision(after))
+    size, position = float(sizes.max()), int(sizes.argmax())
+    last_digit = eps * peak(before, changed)
+    return Difference(size, position, change, scale, eps, last_digit)
+
+
+# Runs both sides again: in floats this wide, and disturbed if the seed is not 0.
+Again = Callable[[int, int], Difference]
+
+
+def is_real(
+    seen: Difference,
+    again: Again,
+    model: Model,
+    *,
+    has_ids: bool,
+    is_typical: bool = True,
+    least: float = 0.0,
+) -> bool:
+    """Whether a difference is more than rounding.
+
+    Args:
+        seen: The difference, as the function gave it.
+        again: Measures it anew.
+        model: Knows which widths its framework can run in.
+        has_ids: Whether the inputs are token ids.
+        is_typical: If not, the inputs may magnify rounding to any size.
+        least: This many units in float32's or float64's last digit pass.
+    """
+    if seen.share <= least * min(seen.eps, EPS32):
+        return False
+    # 32 bits rule out 16 inside, and need no copy of float32 weights.
+    bits, best = 0, seen
+    for width in (32,) if is_typical and seen.share > GROSS else (64, 32):
+        if wide := model.try_wider(width, again):
+            bits, best = width, wide
+            break
+
+    def repeats(is_same: Callable[[Difference], bool], bits: int) -> bool:
+        seeds = range(1, 1 + min(LOOKS, model.reruns_left))
+        return bool(seeds) and all(is_same(again(bits, x)) for x in seeds)
+
+    def is_alike(other: Difference) -> bool:
+        # A sum of sizes, since a nudge may flip a few choices altogether.
+        one, two = (x.change[:, best.position] for x in (best, other))
+        return bool(np.abs(two - one).sum() <= ALIKE * np.abs(one).sum())
+
+    floor = max(NEGLIGIBLE, least * min(best.eps, EPS32))
+    if best.size > LAST_DIGITS * best.last_digit and best.share > floor:
+        if best.eps < seen.eps or bits == 64:
+            most = max(AFTER_WIDENING, seen.eps)
+        else:
+            most = _most_rounding(best.eps, has_ids)
+        if (is_typical and best.share > most) or repeats(is_alike, bits):
+            return True
+    # A model may take another path in its own floats, such as a fused kernel.
+    most = _most_rounding(seen.eps, has_ids=False)
+    if bits and is_typical and seen.share > most:
+        return repeats(lambda other: other.share > most, 0)
+    return False
+
+
+def _most_rounding(eps: float, has_ids: bool) -> float:
+    if has_ids:
+        return min(GROSS, IDS_ROUNDING * max(eps, EPS32))
+    return GROSS if eps > EPS32 else INSIDE_32 if eps == EPS32 else INSIDE_64
