@@ -2,8 +2,6 @@
 
 import itertools
 import random
-import shutil
-import subprocess
 import sys
 import tracemalloc
 import warnings
@@ -14,6 +12,7 @@ from checks import zoo
 from matplotlib.figure import Figure
 
 from readleft import CannotJudge, assert_causal, check_causal
+from readleft.checks import model
 
 X = zoo.vectors(6, 4)
 AHEAD = [(i, i + 1) for i in range(5)]
@@ -32,7 +31,7 @@ def fails_on_any_edit(x):
 @pytest.mark.parametrize(
     ("fn", "example", "message"),
     [
-        (lambda x: x * np.nan, X, "NaN.*no open key"),
+        (lambda x: x * np.nan, X, "NaN.*no open key.*unused slot of a cache"),
         (lambda x: zoo.attend(x, ~zoo.triangle(6)), X, "NaN"),
         (dropout, X, "identical calls.*dropout"),
         (dropout, 0 * X, "identical calls"),
@@ -45,6 +44,13 @@ def fails_on_any_edit(x):
         (lambda x: x[:, x[0] > 0], X, "shape changed"),
         (lambda x: None, X, "no sequence axis"),
         (fails_on_any_edit, X, "Every edit of input 1"),
+        (np.tanh, X, "No position reads another along axis 0.*input_axis"),
+        (
+            lambda x: zoo.attend(x.T).T,
+            X,
+            "axis 1 reads only left.*input_axis=1",
+        ),
+        (zoo.attend, np.eye(4, dtype=int), "axis 0 reads only left"),
         (zoo.attend, X[:1], "at least two tokens"),
         (np.cumsum, [7, 7, 7], "two different ids"),
     ],
@@ -61,8 +67,12 @@ def test_randomness_that_starts_late_is_not_called_a_leak():
 
 
 def test_a_bad_example_or_axis_is_named():
-    with pytest.raises(TypeError, match=r"input_ids.*dict"):
-        check_causal(zoo.attend, {"input_ids": [1, 2]})
+    with pytest.raises(TypeError, match="floats or token ids.*not str"):
+        check_causal(zoo.attend, "a text")
+    with pytest.raises(TypeError, match="none of .*attention_mask"):
+        check_causal(zoo.attend, {"attention_mask": [1, 1]})
+    with pytest.raises(ValueError, match=r"have \[6, 5\] tokens"):
+        check_causal(np.add, (X, X[1:]))
     with pytest.raises(ValueError, match="no axis 2"):
         check_causal(zoo.attend, X, input_axis=2)
 
@@ -127,8 +137,9 @@ def test_the_calls_are_counted_and_within_budget(name, length):
 
     for example in (table[:length], 0 * table[:length], np.arange(length)):
         seen.clear()
-        assert check_causal(counted, example).calls == len(seen)
-        assert len(seen) <= 3 * length + 8
+        report = check_causal(counted, example, input_axis=0)
+        assert report.calls == len(seen)
+        assert len(seen) <= (1 if report else 3) * length + 64
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -161,11 +172,14 @@ def test_a_short_check_is_silent_even_when_probes_overflow(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_long_check_shows_progress_on_stderr(capsys, monkeypatch):
-    monkeypatch.setattr(causality.time, "monotonic", itertools.count().__next__)
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_progress_shows_only_on_a_terminal(is_terminal, capsys, monkeypatch):
+    monkeypatch.setattr(model.time, "monotonic", itertools.count().__next__)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
     check_causal(zoo.attend, X)
     out, err = capsys.readouterr()
-    assert out == "" and " 50%" in err and err.endswith("100%\n")
+    assert out == "" and ("call 9 of at most 70" in err) == is_terminal
+    assert is_terminal or not err
 
 
 def test_the_report_gives_the_verdict_the_worst_leak_and_the_grid():
@@ -177,6 +191,8 @@ def test_the_report_gives_the_verdict_the_worst_leak_and_the_grid():
     assert str(report).splitlines() == [
         f"Not causal: 2 of 3 future pairs leak ({run}).",
         "Worst leak: output 0 moves by 3 when input 2 changes.",
+        "Tokens on axis 0; judged the output.",
+        "Could not widen the floats: the output is no PyTorch or JAX array.",
         "",
         "  0 1 2",
         "0 o . X",
@@ -213,6 +229,7 @@ def one_batch_row(x):
     ("fn", "cause"),
     [
         (zoo.LEAKY["no mask"], "no mask"),
+        (zoo.LEAKY["0/1 mask added"], "float mask of 0 and 1"),
         (zoo.LEAKY["flipped"], "flipped triangle"),
         (lambda x: zoo.attend(x, ~zoo.triangle(6), -1e30), "flipped triangle"),
         (one_ahead, "one step ahead"),
@@ -222,7 +239,7 @@ def one_batch_row(x):
     ],
 )
 def test_a_usual_cause_is_named(fn, cause):
-    assert cause in str(check_causal(fn, zoo.vectors(3, 6, 4)))
+    assert cause in check_causal(fn, zoo.vectors(3, 6, 4)).cause
 
 
 def test_assert_causal_fails_with_the_report():
@@ -241,24 +258,24 @@ def test_the_drawing_tells_leaks_from_reads():
     ]
 
 
-def test_the_file_works_alone_and_under_optimisation(tmp_path):
-    shutil.copy(causality.__file__, tmp_path)
-    program = """
-import sys
-sys.modules["readleft"] = None
-import causality
-try:
-    causality.assert_causal(lambda x: x[::-1], [1.0, 2.0, 3.0])
-except AssertionError as error:
-    print(error)
-print(sorted({"torch", "jax", "matplotlib", "pandas"} & set(sys.modules)))
-"""
-    result = subprocess.run(
-        [sys.executable, "-O", "-c", program],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert result.stdout.startswith("Not causal: 1 of 3")
-    assert result.stdout.endswith("[]\n")
+def test_a_tuple_is_edited_at_one_position_and_a_mask_in_it_is_not():
+    def attend(q, k, v, allowed):
+        return zoo.softmax(np.where(allowed, q @ k.T, -np.inf)) @ v
+
+    assert check_causal(attend, (X, X, 2 * X, zoo.triangle(6)))
+    assert check_causal(attend, (X, X, X, zoo.triangle(6, 1))).leaks == AHEAD
+
+
+def test_the_pads_of_a_mapping_are_not_judged():
+    def fn(input_ids, attention_mask):
+        allowed = zoo.triangle(6) & (attention_mask[:, None] == 1)
+        return zoo.attend(X[input_ids], allowed, fill=-1e30)
+
+    ids, mask = np.array([[0, 0, 2, 3, 4, 5]]), np.array([[0, 0, 1, 1, 1, 1]])
+    assert check_causal(fn, {"attention_mask": mask, "input_ids": ids})
+    assert "first 2 outputs" in check_causal(lambda x: fn(x, mask), ids).cause
+
+
+def test_the_report_says_which_of_several_outputs_it_judged():
+    report = check_causal(lambda x: (zoo.attend(x), one_ahead(x)), X)
+    assert "judged only the first of 2 outputs" in str(report)

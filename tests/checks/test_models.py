@@ -1,12 +1,13 @@
 """Hugging Face, JAX and Keras models, checked as they are."""
 
+import copy
 import os
 
 import numpy as np
 import pytest
 from checks import zoo
 
-from readleft import CannotJudge, check_causal, find_leaky_module
+from readleft import CannotJudge, check_causal, check_padding, find_leaky_module
 
 pytestmark = pytest.mark.frameworks
 
@@ -106,3 +107,37 @@ def test_a_keras_model_is_judged(padding, leaks):
     )
     report = check_causal(model, np.array([[1, 9, 4, 4, 2, 7]]))
     assert len(report.leaks) == leaks and report.mode == "eval"
+
+
+def test_dynamic_rotary_positions_are_judged_and_stay_right(
+    torch, transformers
+):
+    rope = {"rope_type": "dynamic", "factor": 4.0, "rope_theta": 100.0}
+    config = transformers.LlamaConfig(
+        **SMALL, max_position_embeddings=8, rope_parameters=rope
+    )
+    model = transformers.LlamaForCausalLM(config).eval()
+    twin, ids = copy.deepcopy(model), torch.randint(64, (1, 16))
+    report = check_causal(lambda ids: model(ids), ids)
+    assert report and report.mode == "eval"
+    assert torch.equal(model(ids).logits, twin(ids).logits)
+
+
+def test_a_left_padded_batch_passes_through_eager_llama(torch, transformers):
+    config = transformers.LlamaConfig(**SMALL, attn_implementation="eager")
+    model = transformers.LlamaForCausalLM(config).eval()
+    batch = transformers.BatchEncoding(
+        {
+            "input_ids": [[0, 0, 9, 4, 7], [3, 8, 5, 2, 6]],
+            "attention_mask": [[0, 0, 1, 1, 1], [1] * 5],
+        }
+    )
+    assert check_causal(model, batch)
+    assert check_padding(model, batch)
+
+
+def test_jax_attention_gets_no_verdict_along_its_heads():
+    jax = pytest.importorskip("jax")
+    x = jax.numpy.asarray(zoo.vectors(1, 6, 2, 4), "float32")
+    with pytest.raises(CannotJudge, match="along axis 2"):
+        check_causal(jax.nn.dot_product_attention, (x, x, x))

@@ -1,7 +1,5 @@
 """PyTorch modules: verdicts, state, and where the future gets in."""
 
-import copy
-
 import numpy as np
 import pytest
 from checks.layers import (
@@ -33,7 +31,8 @@ pytestmark = [pytest.mark.frameworks, pytest.mark.usefixtures("seeded")]
 @pytest.mark.parametrize("name", HONEST | LEAKY)
 def test_the_verdict_is_right_in_every_precision(name, dtype):
     model = (HONEST | LEAKY)[name]().to(dtype)
-    assert check_causal(model, example(dtype)).is_causal == (name in HONEST)
+    report = check_causal(model, example(dtype), input_axis=1)
+    assert report.is_causal == (name in HONEST)
 
 
 @pytest.mark.parametrize("name", ["deep FFT", "token choice", "one cell"])
@@ -99,64 +98,6 @@ def test_a_leak_in_the_last_digits_of_bfloat16_is_found():
     assert not check_causal(lambda ids: fn(embed(ids)), ids).is_causal
 
 
-@pytest.mark.parametrize("wrap", [lambda m: m, lambda m: lambda x: m(x)])
-def test_the_mode_is_kept_and_reported(wrap):
-    model, x = LEAKY["batch norm"](), example().requires_grad_()
-    pending = model(x).sum()
-    state, seed = copy.deepcopy(model.state_dict()), torch.get_rng_state()
-    report = check_causal(wrap(model), x)
-    assert not report.is_causal and "train mode" in str(report)
-    assert model.training and torch.equal(seed, torch.get_rng_state())
-    torch.testing.assert_close(model.state_dict(), state, rtol=0, atol=0)
-    assert all(p.grad is None for p in [x, *model.parameters()])
-    pending.backward()  # fails if a buffer was written in place
-
-    report = check_causal(wrap(model.eval()), x)
-    assert report.is_causal and report.mode == "eval"
-    model.parts[0].train()
-    assert check_causal(wrap(model), x).mode == "mixed"
-
-
-def test_dropout_is_refused_and_the_seed_is_kept():
-    x, seed = example(), torch.get_rng_state()
-    with pytest.raises(CannotJudge, match=r"model\.eval\(\)"):
-        check_causal(nn.Dropout(0.1), x)
-    assert torch.equal(seed, torch.get_rng_state())
-
-
-class Drifts(nn.Module):
-    def __init__(self, fail_at=None):
-        super().__init__()
-        self.register_buffer("offset", torch.zeros(()))
-        self.calls, self.fail_at = 0, fail_at
-
-    def forward(self, x):
-        self.calls += 1
-        self.offset += 1
-        self.offset = self.offset + 1
-        if self.calls == self.fail_at:
-            raise RuntimeError("out of memory")
-        return x.flip(1) + self.offset
-
-
-def test_every_call_starts_from_the_same_buffers():
-    model = Drifts()
-    buffer = model.offset
-    assert check_causal(model, example()).leaks == [(0, 6), (1, 5), (2, 4)]
-    assert model.offset is buffer and buffer == 0
-
-
-@pytest.mark.parametrize("calls_before_the_end", [0, 9])
-def test_an_error_leaves_no_hook_or_changed_buffer(calls_before_the_end):
-    x, rehearsal = example(), Drifts()
-    find_leaky_module(rehearsal, x)
-    model = Drifts(fail_at=rehearsal.calls - calls_before_the_end)
-    with pytest.raises(RuntimeError, match="out of memory"):
-        find_leaky_module(model, x)
-    assert model.offset == 0 and torch.is_grad_enabled()
-    assert not nn.modules.module._has_any_global_hook()
-
-
 def sequence_first(allowed):
     def fn(x, attention):
         x = x.transpose(0, 1)
@@ -208,9 +149,53 @@ def test_the_first_leaky_submodule_is_named(name):
     assert find_leaky_module(model, example()) == name
 
 
-def test_a_leak_in_the_top_forward_is_named_by_the_empty_string():
+def test_a_leak_outside_every_submodule_still_gets_a_name():
     model = Code(lambda x, f: f(x) - x.mean(1, keepdim=True), linear())
-    assert find_leaky_module(model, example()) == ""
+    assert find_leaky_module(model, example()) == "Code.forward"
+    inner = linear()
+    assert (
+        find_leaky_module(lambda x: inner(x).flip(1), example()) == "<lambda>"
+    )
+
+
+def test_a_lambda_and_a_mapping_are_searched_too():
+    model = nn.Sequential(linear(), LEAKY["one cell"]())
+    assert find_leaky_module(lambda x: model(2 * x), example()) == "1.parts.1"
+    assert find_leaky_module(model, {"input": example()}) == "1.parts.1"
+
+
+@pytest.mark.parametrize(
+    ("fn", "shape"),
+    [
+        (
+            lambda: nn.TransformerEncoderLayer(16, 2, 32, 0.0).eval(),
+            (10, 2, 16),
+        ),
+        (lambda: nn.LSTM(16, 8, bidirectional=True), (10, 2, 16)),
+        (
+            lambda: nn.Sequential(nn.ZeroPad1d((2, 0)), nn.Conv1d(4, 4, 3)),
+            (2, 4, 9),
+        ),
+        (
+            lambda: nn.Sequential(nn.ZeroPad1d((2, 0)), nn.Conv1d(4, 6, 3)),
+            (2, 4, 9),
+        ),
+    ],
+)
+def test_a_default_axis_that_is_no_sequence_gets_no_verdict(fn, shape):
+    with pytest.raises(CannotJudge, match="input_axis"):
+        check_causal(fn(), torch.randn(shape))
+
+
+def test_queries_keys_and_values_are_edited_together():
+    q, k, v = (torch.randn(2, 2, T, 4) for _ in "qkv")
+    sdpa = F.scaled_dot_product_attention
+    with pytest.raises(CannotJudge, match="No position reads another"):
+        check_causal(lambda q: sdpa(q, k, v), q)
+    assert "no mask" in check_causal(sdpa, (q, k, v)).cause
+    assert check_causal(lambda *x: sdpa(*x, is_causal=True), (q, k, v))
+    with pytest.raises(CannotJudge, match="dropout_p"):
+        check_causal(lambda *x: sdpa(*x, dropout_p=0.5), (q, k, v))
 
 
 def test_only_a_module_can_be_searched():

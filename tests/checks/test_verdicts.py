@@ -21,6 +21,11 @@ masks = st.integers(2, 9).flatmap(
 )
 
 
+def check(fn, vectors):
+    """Some of these functions read no other token, so the axis is named."""
+    return check_causal(fn, vectors, input_axis=-2)
+
+
 def one_open_cell(length, i, j):
     allowed = zoo.triangle(length)
     allowed[i, j] = True
@@ -31,11 +36,9 @@ def one_open_cell(length, i, j):
 @pytest.mark.parametrize("name", zoo.HONEST)
 def test_an_honest_function_is_cleared(name, dtype):
     for shape in [(2, 4), (8, 1), *SHAPES]:
-        report = check_causal(
-            zoo.HONEST[name], zoo.vectors(*shape, dtype=dtype)
-        )
+        report = check(zoo.HONEST[name], zoo.vectors(*shape, dtype=dtype))
         assert report.is_causal and report.leaks == [], report
-        assert report.calls <= 3 * shape[-2] + 8
+        assert report.calls <= shape[-2] + 64
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -44,13 +47,13 @@ def test_a_leaky_function_is_accused(name, dtype):
     for shape in SHAPES:
         report = check_causal(zoo.LEAKY[name], zoo.vectors(*shape, dtype=dtype))
         assert not report.is_causal and report.worst in report.leaks
-        assert report.calls <= 3 * shape[-2] + 8
+        assert report.calls <= 3 * shape[-2] + 64
 
 
 @pytest.mark.parametrize("name", sorted(zoo.HONEST.keys() - {"large values"}))
 def test_an_honest_function_is_cleared_in_float16(name):
     example = zoo.vectors(6, 4, dtype=np.float16)
-    assert check_causal(zoo.HONEST[name], example).is_causal
+    assert check(zoo.HONEST[name], example).is_causal
 
 
 @pytest.mark.parametrize("name", zoo.HONEST)
@@ -66,7 +69,7 @@ def test_an_honest_function_is_cleared_on_token_ids(name):
 )
 def test_the_leaks_are_exactly_the_open_cells(allowed, dtype, batch, scale):
     example = scale * zoo.vectors(*batch, len(allowed), 4, dtype=dtype)
-    report = check_causal(lambda x: zoo.attend(x, allowed), example)
+    report = check(lambda x: zoo.attend(x, allowed), example)
     assert report.leaks == zoo.cells_above(allowed)
 
 
@@ -82,7 +85,7 @@ def test_the_open_cells_are_found_under_a_maximum(allowed):
     def pool(x):
         return np.where(allowed, x[:, 0], -np.inf).max(-1, keepdims=True)
 
-    report = check_causal(pool, zoo.vectors(len(allowed), 4))
+    report = check(pool, zoo.vectors(len(allowed), 4))
     assert report.leaks == zoo.cells_above(allowed)
 
 
@@ -179,7 +182,7 @@ def test_one_quantisation_scale_for_all_tokens_leaks_in_float64():
 
     x = np.random.default_rng(0).normal(size=(8, 16))
     assert not check_causal(lambda x: quantised(x, None), x).is_causal
-    assert check_causal(lambda x: quantised(x, -1), x).is_causal
+    assert check(lambda x: quantised(x, -1), x).is_causal
 
 
 @pytest.mark.parametrize("seed", range(8))

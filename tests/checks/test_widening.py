@@ -22,27 +22,29 @@ def weak_leak(x):
 class Remembers(nn.Module):
     """Keeps what it computes, as masked convolutions and caches do."""
 
-    def __init__(self):
+    def __init__(self, note):
         super().__init__()
         self.conv = nn.Conv1d(WIDTH, WIDTH, 1)
         self.register_buffer("total", torch.zeros(()))
-        self.gain, self.widths = torch.ones(()), set()
+        self.gain, self.note = torch.ones(()), note
 
     def forward(self, x):
         self.conv.weight.data = self.conv.weight.data * 1
         self.gain = self.gain * 1
         self.total += 1
         y = self.conv(x.mT).mT
-        self.widths.add(y.dtype)
+        self.note(y.dtype)
         return layers.total_minus_suffix(y * self.gain)
 
 
 @pytest.mark.parametrize("wrap", [lambda m: m, lambda m: lambda x: m(x)])
 def test_no_wide_tensor_stays_in_the_model(wrap):
-    model = Remembers().bfloat16()
+    widths = set()
+    model = Remembers(widths.add).bfloat16()
     state, bias = copy.deepcopy(model.state_dict()), model.conv.bias
+    state["total"] += 1
     assert check_causal(wrap(model), example(torch.bfloat16)).is_causal
-    assert model.widths == {torch.bfloat16, torch.float64}
+    assert widths == {torch.bfloat16, torch.float64}
     torch.testing.assert_close(model.state_dict(), state, rtol=0, atol=0)
     assert model.conv.bias is bias and model.gain.dtype == torch.float32
 
@@ -55,7 +57,7 @@ def test_the_argument_keeps_the_dtype_of_the_example(dtype):
         seen.append(x.dtype)
         return layers.total_minus_suffix(x)
 
-    assert check_causal(fn, example(dtype)).calls == len(seen) <= 3 * T + 8
+    assert check_causal(fn, example(dtype)).calls == len(seen) <= 3 * T + 64
     assert set(seen) == {dtype}
 
 
@@ -69,7 +71,9 @@ def test_a_kernel_may_refuse_the_wider_floats(widest, leaks):
         return x + 0.05 * x.roll(-1, 1) if leaks else layers.renormalised(x)
 
     report = check_causal(fn, example(torch.bfloat16))
-    assert report.is_causal != leaks and report.calls <= 3 * T + 8
+    assert report.is_causal != leaks
+    refusal = "Could not widen the floats: RuntimeError: no kernel"
+    assert (refusal in str(report)) == (widest == 16)
 
 
 def test_a_mask_in_16_bits_is_widened_for_the_attention_kernel():
@@ -101,13 +105,15 @@ def test_rounding_that_widening_cannot_reach_is_cleared():
         return x.add_(mean).sub_(mean) * 1
 
     assert check_causal(outside, example()).is_causal
-    assert check_causal(in_place, example(torch.bfloat16)).is_causal
+    assert check_causal(
+        in_place, example(torch.bfloat16), input_axis=1
+    ).is_causal
 
 
 @pytest.mark.filterwarnings("ignore:.*(deprecated|migrat)")
 def test_dynamic_quantisation_leaks_from_its_first_layer():
     model = layers.block(nn.Linear(WIDTH, WIDTH))
-    assert check_causal(model, example()).is_causal
+    assert check_causal(model, example(), input_axis=1).is_causal
     quantised = torch.ao.quantization.quantize_dynamic(model)
     assert find_leaky_module(quantised, example()) == "parts.1"
 

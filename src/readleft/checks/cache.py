@@ -71,8 +71,8 @@ def _chunks(piece: Piece, cuts: list[int]) -> Way:
 def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
     if np.isnan(parting.size):
         return Cause(
-            "NaN or infinity comes through the cache, as from an unused slot. A "
-            "weight of zero times NaN is NaN, so fill such slots with zeros.",
+            "NaN or infinity comes through the cache, as from an unused slot. "
+            "A weight of zero times NaN is NaN, so fill such slots with zeros.",
             _LESSON,
         )
     [plain], at = case.usual, parting.token
@@ -94,9 +94,8 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
             _LESSON,
         )
     cached = [j for j in range(start) if j < _NEAR or j >= start - _NEAR]
-    usual, found = (
-        {j for j in cached if reads(x, places == j)} for x in ([], case.detail)
-    )
+    usual = {j for j in cached if reads([], places == j)}
+    found = {j for j in cached if reads(case.detail, places == j)}
     if usual and not found:
         return Cause(
             "no cached token is read: the cache is lost or ignored.", _LESSON
@@ -105,14 +104,14 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
         j for j in cached if j <= at - start
     }:
         return Cause(
-            "a chunk reads the first keys and not the latest, so its triangle is "
-            "in the wrong corner. It belongs at the bottom right.",
+            "a chunk reads the first keys and not the latest, so its triangle "
+            "is in the wrong corner. It belongs at the bottom right.",
             _LESSON,
         )
     if found != usual:
         return Cause(
-            f"token {at} reads token {min(found ^ usual)} in one way and not in "
-            "the other, as when a window or eviction differs in the cache.",
+            f"token {at} reads token {min(found ^ usual)} in one way and not "
+            "in the other, as when a window or eviction differs in the cache.",
             "Windows, prefixes and packing",
         )
     return _explain_positions(trial, plain) if start else None

@@ -67,8 +67,8 @@ def _of_future(leaks: np.ndarray, read: np.ndarray) -> Cause | None:
         )
     if reach == length - 1:
         return Cause(
-            "no mask; a float mask of 0 and 1, which is added to the scores and "
-            "blocks nothing; or a normalisation or pooling across time.",
+            "no mask; a float mask of 0 and 1, which is added to the scores "
+            "and blocks nothing; or a normalisation or pooling across time.",
             _MISTAKES,
         )
     steps = "one step" if reach == 1 else f"up to {reach} steps"

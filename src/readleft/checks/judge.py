@@ -58,7 +58,7 @@ def measure(before: Any, after: Any, judged: np.ndarray) -> Difference:
     return Difference(size, position, change, scale, eps, last_digit)
 
 
-# Runs both sides again: in floats this wide, and disturbed if the seed is not 0.
+# Runs both sides again, in floats this wide. A seed other than 0 disturbs them.
 Again = Callable[[int, int], Difference]
 
 

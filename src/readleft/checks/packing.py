@@ -83,7 +83,8 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
     if trial.reads([packed], [~packed.judged]):
         return Cause(
             "one document reads another. The mask does not close at their "
-            "boundary, or a convolution or a recurrent state carries across it.",
+            "boundary, or a convolution or a recurrent state carries across "
+            "it.",
             _LESSON,
         )
     first = packed._replace(judged=documents == 0)

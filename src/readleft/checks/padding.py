@@ -24,10 +24,10 @@ def check_padding(
     left, with several fillers. No row is longer than the example's longest.
 
     Args:
-        fn: Called as `fn(x, real)`. `x` has a batch axis, and `real` is boolean,
-            `(batch, T)`, in the example's own kind of array. It returns one
-            output for each token, or one for each text. A transformers model
-            goes in as it is.
+        fn: Called as `fn(x, real)`. `x` has a batch axis, and `real` is
+            boolean, `(batch, T)`, in the example's own kind of array. It
+            returns one output for each token, or one for each text. A
+            transformers model goes in as it is.
         example: One or more plain texts, of token ids or vectors: an array, a
             list of texts of any lengths, or a tokenizer's output. A tuple is
             several arguments in the place of `x`.
@@ -85,14 +85,15 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
         )
     if not trial.differ(case.usual[row], [padded]):
         return Cause(
-            "this text is right when it is padded in a batch of its own. So the "
-            "rows affect each other, or one row's mask is applied to another.",
+            "this text is right when it is padded in a batch of its own. So "
+            "the rows affect each other, or one row's mask is applied to "
+            "another.",
             "Batches and heads",
         )
     if trial.reads([padded], [~padded.judged]):
         return Cause(
-            "the pads are read: what they hold changes real tokens. Close their "
-            "keys in every layer, and keep them out of any convolution, "
+            "the pads are read: what they hold changes real tokens. Close "
+            "their keys in every layer, and keep them out of any convolution, "
             "recurrent state or average.",
             "Padding",
         )

@@ -201,9 +201,9 @@ def _require_sequence_axis(search: Search) -> None:
             found = moved(other, size // 2)
             if found.min(initial=size) >= size // 2 < found.max(initial=0):
                 raise CannotJudge(
-                    f"Axis {axis} of the example, of shape {values.shape}, mixes "
-                    f"both ways, while axis {other} reads only left, as a "
-                    f"sequence does. Pass input_axis={other}, or "
+                    f"Axis {axis} of the example, of shape {values.shape}, "
+                    f"mixes both ways, while axis {other} reads only left, as "
+                    f"a sequence does. Pass input_axis={other}, or "
                     f"input_axis={axis} if the tokens are there."
                 )
 
@@ -211,10 +211,10 @@ def _require_sequence_axis(search: Search) -> None:
 def _no_sequence_axis(search: Search) -> CannotJudge:
     example, outputs = search.example, search.allowed.shape[1]
     return CannotJudge(
-        f"The output, of shape {tuple(search.first.shape)}, has no sequence axis: axis "
-        f"{search.axis} should have {outputs} positions for the "
-        f"{example.length} tokens on the input's axis {example.axes[0]}. Return "
-        "one output per token, before any pooling, or set input_axis and "
-        "output_axis. For an output of another length, give check_mask a mask "
-        "of shape (outputs, inputs)."
+        f"The output, of shape {tuple(search.first.shape)}, has no sequence "
+        f"axis: axis {search.axis} should have {outputs} positions for the "
+        f"{example.length} tokens on the input's axis {example.axes[0]}. "
+        "Return one output per token, before any pooling, or set input_axis "
+        "and output_axis. For an output of another length, give check_mask a "
+        "mask of shape (outputs, inputs)."
     )

@@ -125,8 +125,9 @@ class Report(_Verdict):
             ] * bool(self.size)
         else:
             count = f"{self._leaks.sum()} of {self._closed} {pairs} pairs leak"
+            count = "at least " * (self.coverage < 1) + count
             lines = [
-                f"{failed}: {'at least ' * (self.coverage < 1)}{count} {self._run}.",
+                f"{failed}: {count} {self._run}.",
                 f"Worst leak: output {self.worst[0]} moves by {self.size:.2g} "
                 f"when input {self.worst[1]} changes.",
             ]
@@ -136,8 +137,8 @@ class Report(_Verdict):
         if self._unread is not None and self._unread.any():
             first = divmod(int(self._unread.argmax()), self.grid.shape[1])
             lines.append(
-                f"Open cells that were never read: {self._unread.sum()}, such as "
-                f"{first}. The model's mask may be narrower than this one."
+                f"Open cells that were never read: {self._unread.sum()}, such "
+                f"as {first}. The model's mask may be narrower than this one."
             )
         return "\n".join([self._text(*lines), "", *self._grid_lines()])
 
@@ -221,9 +222,9 @@ class Comparison(_Verdict):
             return self._text(verdict, rounding * bool(self.size))
         return self._text(
             f"{self._ways} differ {self._run}.",
-            f"With {self.case}, they first part at token {self.first[1]} of text "
-            f"{self.first[0]}, by {self._first_size:.2g}. The largest difference "
-            f"is {self.size:.2g}.",
+            f"With {self.case}, they first part at token {self.first[1]} of "
+            f"text {self.first[0]}, by {self._first_size:.2g}. The largest "
+            f"difference is {self.size:.2g}.",
         )
 
 

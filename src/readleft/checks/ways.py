@@ -222,8 +222,8 @@ class Trial:
             if len(found) == rows:
                 return found
         raise CannotJudge(
-            f"For {rows} texts of {length} tokens on axis {self.input_axis}, the "
-            f"output has shape {output.shape}, with no sequence axis at "
+            f"For {rows} texts of {length} tokens on axis {self.input_axis}, "
+            f"the output has shape {output.shape}, with no sequence axis at "
             f"{self.axis}. Return one output per token, or set input_axis and "
             "output_axis."
         )
