@@ -46,15 +46,15 @@ print("output: ", output.shape)  # (batch, T, width)
 # --8<-- [end:shapes]
 
 # --8<-- [start:broadcast-wrong]
-pair = batch[:2]
+scores = np.zeros((2, 2, 6, 6))  # (batch, heads, T, T)
 own = np.stack([triangle, triangle])  # (batch, T, T)
-own[1, :, 0] = False  # hide token 0 of text 1
+own[1, 1:, 0] = False  # in text 1, hide token 0 from the later tokens
 
 
 def who_reads_token_0(allowed):
-    _, weights = multi_head(pair, allowed)
+    weights = softmax(np.where(allowed, scores, -np.inf))
     for text in range(2):
-        print(f"text {text}, by head:", weights[text, :, :, 0].any(axis=-1))
+        print(f"text {text}, by head:", weights[text, :, -1, 0] > 0)
 
 
 who_reads_token_0(own)
@@ -66,9 +66,9 @@ who_reads_token_0(own[:, None])  # (batch, 1, T, T)
 
 # --8<-- [start:broadcast-test]
 try:
-    multi_head(batch, np.stack([triangle] * 3))  # three texts, two heads
+    multi_head(batch[:2], own)  # two texts, two heads
 except ValueError as error:
-    print(error)
+    print(*str(error).split(": "), sep="\n")
 # --8<-- [end:broadcast-test]
 
 

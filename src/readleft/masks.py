@@ -6,8 +6,9 @@ means *may read*. All but `padding` include the causal rule.
 A mask lines up with the scores from the right. So when scores are
 `(batch, heads, T, T)`, a mask that differs between batch rows needs an axis
 for the heads: write `padding(real[:, None])` and `packed(documents[:, None])`.
-Without it the batch axis lands on the heads, and nothing complains when the
-two happen to be the same size.
+`masked_attention` refuses a mask without that axis. NumPy's `&` and other
+libraries do not, and put the batch on the heads: add the axis to each such mask
+before you combine them or pass them on.
 """
 
 import numpy as np

@@ -26,7 +26,7 @@ PRINTED = {
         "split: (3, 2, 6, 2) weights: (3, 2, 6, 6) output: (3, 6, 4)",
         """text 0, by head: [ True False] text 1, by head: [ True False]
         text 0, by head: [ True True] text 1, by head: [False False]""",
-        "(3, 6, 6) does not fit scores (3, 2, 6, 6)",
+        "(2, 6, 6) does not fit scores (2, 2, 6, 6) give it 4 axes",
         "row sums: [0.21 0.43 0.61 1.03 1.34 2.38] leaks: 15",
         "bare_split [0 0 1 1 2 2] [3 3 4 4 5 5]",
         "leaks lost bare split 6 3 bare both 0 9 right 0 0",

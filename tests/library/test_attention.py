@@ -42,6 +42,19 @@ def test_an_edit_moves_its_own_output_and_no_earlier_one(vectors, position):
     assert (before[..., position, :] != after[..., position, :]).all()
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, bool])
+def test_integer_vectors_give_what_their_floats_give(dtype):
+    x = np.array([[1, 1, 0], [120, 127, 127], [12, 0, 11]]).astype(dtype)
+    expected = causal_self_attention(x.astype(float))
+    assert_array_equal(causal_self_attention(x), expected)
+    assert_allclose(masked_attention(x, x, x, np.tri(3, dtype=bool)), expected)
+
+
+def test_no_keys_is_an_error_that_says_so():
+    with pytest.raises(ValueError, match=r"at least one key, got k \(0, 4\)"):
+        masked_attention(draw(1, 4), draw(0, 4), draw(0, 4), True)
+
+
 def test_a_later_token_weighs_exactly_zero_and_not_by_underflow():
     with np.errstate(under="raise"):  # exp(-1e9) raises, exp(-inf) does not
         _, weights = causal_self_attention(np.ones((2, 4)))
@@ -97,6 +110,9 @@ def test_plain_true_opens_every_cell_and_integers_give_floats():
         (np.tri(3, dtype=int), TypeError, "booleans.*int"),
         (None, TypeError, "booleans"),
         (np.tri(4, dtype=bool), ValueError, r"\(4, 4\).*\(2, 3, 3\)"),
+        (np.ones((3, 1), bool), ValueError, "give each key a column"),
+        (np.ones(1, bool), ValueError, "give each key a column"),
+        (np.ones((2, 3), bool), ValueError, r"\(2, 3\).*\(2, 3, 3\)"),
         (
             np.ones((2, 1, 3, 3), bool),
             ValueError,
@@ -111,7 +127,7 @@ def test_a_wrong_mask_is_refused_with_the_shapes(allowed, error, message):
 
 
 @pytest.mark.frameworks
-@pytest.mark.parametrize("shape", [(5, 7), (2, 1, 1, 7), (2, 3, 5, 7), (5, 1)])
+@pytest.mark.parametrize("shape", [(5, 7), (2, 1, 1, 7), (2, 3, 5, 7), (1, 7)])
 def test_masked_attention_matches_pytorch(shape):
     torch = pytest.importorskip("torch")
     args = (

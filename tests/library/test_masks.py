@@ -65,6 +65,35 @@ def test_left_padded_rows_match_their_sentences_alone(heads):
         assert not context[row, :, :filler].any()
 
 
+def test_a_window_that_leaves_out_the_cache_is_refused_with_the_fix():
+    x = np.zeros((6, 4))
+    with pytest.raises(ValueError, match=r"sliding_window\(.*keys=6\)"):
+        masked_attention(x[-1:], x, x, masks.sliding_window(1, 2))
+    allowed = masks.sliding_window(1, 2, keys=6)
+    _, weights = masked_attention(x[-1:], x, x, allowed)
+    assert weights.tolist() == [[0, 0, 0, 0, 0.5, 0.5]]
+
+
+@pytest.mark.parametrize("heads", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("make", "last_rows"),
+    [
+        (masks.padding, [[0, 1, 1], [1, 1, 0]]),
+        (lambda r: masks.causal(3) & masks.padding(r), [[0, 1, 1], [1, 1, 0]]),
+        (masks.packed, [[0, 1, 1], [0, 0, 1]]),
+        (lambda r: masks.causal(3) & masks.packed(r), [[0, 1, 1], [0, 0, 1]]),
+    ],
+)
+def test_a_mask_for_each_text_needs_an_axis_for_heads(make, last_rows, heads):
+    x = np.zeros((2, heads, 3, 4))
+    allowed = make(np.array([[0, 1, 1], [1, 1, 0]]))
+    with pytest.raises(ValueError, match=r"4 axes; allowed\[:, None\]"):
+        masked_attention(x, x, x, allowed)
+    _, weights = masked_attention(x, x, x, allowed[:, None])
+    for head in range(heads):
+        assert (weights[:, head, -1] > 0).tolist() == last_rows
+
+
 def test_padding_gives_each_batch_row_one_row_of_keys():
     real = np.array([[True, False], [True, True]])
     assert masks.padding(real).tolist() == [[[True, False]], [[True, True]]]

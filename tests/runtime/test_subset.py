@@ -37,6 +37,7 @@ EXPRESSIONS = [
     "attend(x, x, x, is_causal=True)",
     "attend(x[:, 3:], x, x, is_causal=True)",
     "attend(x, x, x, attn_mask=~allowed)",
+    "attend(x, x, x, attn_mask=allowed[:, -1:])",
     "torch.tensor([torch.allclose(y, y + e, atol=1e-5) for e in (1e-6, 1)])",
     "torch.tensor([torch.equal(y, y.clone()), torch.equal(y, -y)])",
 ]

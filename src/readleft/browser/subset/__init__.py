@@ -108,7 +108,10 @@ def scaled_dot_product_attention(
     if attn_mask is not None:
         if is_causal or attn_mask.dtype is not DTYPES["bool"]:
             absent("an attn_mask of floats, or beside is_causal,")
-        allowed = attn_mask.array
+        # PyTorch stretches any axis of a mask; masked_attention does not.
+        batch = np.broadcast_shapes(query.shape[:-2], key.shape[:-2])
+        shape = (*batch, query.shape[-2], key.shape[-2])
+        allowed = np.broadcast_to(attn_mask.array, shape)
     elif is_causal:  # PyTorch's triangle starts in the top left corner
         allowed = np.tri(query.shape[-2], key.shape[-2], dtype=bool)
     arrays = query.array, key.array, value.array
