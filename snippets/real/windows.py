@@ -1,7 +1,7 @@
 import numpy as np
 
 from readleft.attention import masked_attention
-from readleft.masks import causal, packed, prefix, sliding_window
+from readleft.masks import causal, packed, prefix, reach, sliding_window
 from readleft.plots import heatmaps
 from snippets.core.attention import tokens, vectors
 from snippets.real.heads import influence
@@ -70,6 +70,11 @@ for layers, grid in seen.items():
 panels = {"One layer": seen[1], "Three layers": seen[3]}
 heatmaps(panels, axes=("output", "input"))
 # --8<-- [end:layers]
+
+# --8<-- [start:predicted]
+predicted = reach(sliding_window(12, 3), layers=3)  # (T, T)
+print("same as measured:", np.array_equal(predicted, seen[3]))
+# --8<-- [end:predicted]
 
 # --8<-- [start:prefix-wrong]
 grid = reads(vectors, prefix(6, 3), layers=2)

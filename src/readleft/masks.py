@@ -1,7 +1,8 @@
 """Attention masks that combine with `&` and `|`.
 
 Every mask is a boolean array. Rows are queries, columns are keys, and `True`
-means *may read*. All but `padding` include the causal rule.
+means *may read*. All but `padding` include the causal rule. `reach` follows a
+mask through several layers.
 
 A mask lines up with the scores from the right. So when scores are
 `(batch, heads, T, T)`, a mask that differs between batch rows needs an axis
@@ -105,3 +106,40 @@ def packed(documents: np.ndarray) -> np.ndarray:
     same = documents[..., :, None] == documents[..., None, :]
     return same & causal(documents.shape[-1])
     # --8<-- [end:packed]
+
+
+# --8<-- [start:reach]
+def reach(allowed: np.ndarray, layers: int) -> np.ndarray:
+    """Return which inputs each output can depend on after `layers` layers.
+
+    `allowed` is (..., T, T), and so is the result. Every layer uses that mask
+    and has a residual connection, so a token always reaches itself.
+    `reach(sliding_window(4, 2), 2)` is:
+
+        1 0 0 0
+        1 1 0 0
+        1 1 1 0
+        0 1 1 1
+    """
+    allowed = np.asarray(allowed)
+    if allowed.dtype != bool:
+        raise TypeError(f"allowed must be boolean, not {allowed.dtype}")
+    if allowed.ndim < 2 or allowed.shape[-2] != allowed.shape[-1]:
+        raise ValueError(f"allowed must be (..., T, T), not {allowed.shape}")
+    if layers < 1 or layers % 1:
+        raise ValueError(f"layers must be a whole number from 1, got {layers}")
+    if layers == 1:
+        return allowed | np.eye(allowed.shape[-1], dtype=bool)
+    half = reach(allowed, layers // 2)
+    both = _through(half, half)
+    return _through(reach(allowed, 1), both) if layers % 2 else both
+
+
+def _through(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """Give each row of `later` the union of the rows of `earlier` it reads."""
+    bits = np.packbits(earlier, axis=-1)  # eight cells a byte, for speed
+    union = np.empty_like(bits)
+    for row in np.ndindex(later.shape[:-1]):  # (..., query)
+        union[row] = np.bitwise_or.reduce(bits[row[:-1]][later[row]])
+    return np.unpackbits(union, axis=-1, count=earlier.shape[-1]) == 1
+    # --8<-- [end:reach]

@@ -21,6 +21,7 @@ PRINTED = {
         "open keys: [1 2 3 3 3 3]",
         "layers 1: the last output reads 3 tokens",
         "layers 3: the last output reads 7 tokens",
+        "same as measured: True",
         "layers 4: the last output reads 9 tokens",
         "graded, and sees its target: [0 1] graded: [2 3 4]",
         "soil gives 67.3% to the other document",
@@ -158,7 +159,8 @@ def test_the_api_page_has_every_public_name_and_no_lesson_block(site):
     html = (site / "reference/api/index.html").read_bytes()
     page = BeautifulSoup(html, "html.parser")
     names = {*readleft.__all__} - {"masks"}
-    names |= {f"masks.{n}" for n, f in vars(masks).items() if callable(f)}
+    functions = [n for n, f in vars(masks).items() if callable(f)]
+    names |= {f"masks.{n}" for n in functions if not n.startswith("_")}
     headings = {heading["id"] for heading in page.select("h3.doc-heading")}
     assert headings == {f"readleft.{name}" for name in names}
     signatures = [found.get_text() for found in page.select(".doc-signature")]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from readleft import masks
 from readleft.attention import masked_attention
@@ -16,12 +17,12 @@ def by_rule(rule, queries, keys):
 
 
 @pytest.mark.parametrize(
-    "name", ["causal", "padding", "sliding_window", "prefix", "packed"]
+    "name", ["causal", "padding", "sliding_window", "prefix", "packed", "reach"]
 )
 def test_each_docstring_grid_is_what_the_shown_regions_return(name):
     source = Path(masks.__file__).read_text()
     names = {"np": np}
-    for region in "causal", name:
+    for region in "causal", "sliding_window", name:
         pattern = rf"\[start:{region}\]\n(.*)# --8<-- \[end:{region}\]"
         exec(re.search(pattern, source, re.S)[1], names)
     call, grid = re.search(
@@ -106,6 +107,41 @@ def test_each_batch_row_is_packed_on_its_own():
     ]
 
 
+@given(arrays(bool, (2, 1, 7, 7)), st.integers(1, 9))
+def test_reach_matches_a_walk_through_the_open_cells(allowed, layers):
+    found = masks.reach(allowed, layers)
+    assert (found.shape, found.dtype) == (allowed.shape, bool)
+    for text, output in np.ndindex(2, 7):
+        seen = {output}
+        for _ in range(layers):
+            seen |= {
+                k for q in seen for k in range(7) if allowed[text, 0, q, k]
+            }
+        assert set(np.flatnonzero(found[text, 0, output])) == seen
+
+
+@pytest.mark.parametrize("layers", [1, 2, 3, 5])
+def test_reach_is_where_a_nan_spreads_in_a_residual_stack(layers):
+    allowed = np.eye(9, k=-2, dtype=bool) | np.eye(9, k=3, dtype=bool)
+    x = np.where(np.eye(9), np.nan, 0)  # feature j is NaN in token j alone
+    for _ in range(layers):
+        x = x + np.array([x[keys].sum(axis=0) for keys in allowed])
+    np.testing.assert_array_equal(masks.reach(allowed, layers), np.isnan(x))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("width", "layers"), [(8, 45), (512, 96)])
+def test_a_long_window_widens_by_its_reach_in_each_layer(width, layers):
+    found = masks.reach(masks.sliding_window(1024, width), layers)
+    expected = masks.sliding_window(1024, layers * (width - 1) + 1)
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_reach_refuses_an_additive_mask():
+    with pytest.raises(TypeError, match="boolean, not float64"):
+        masks.reach(np.where(masks.causal(3), 0, -np.inf), 2)
+
+
 @pytest.mark.parametrize(
     ("mask", "args", "message"),
     [
@@ -120,6 +156,10 @@ def test_each_batch_row_is_packed_on_its_own():
         (masks.padding, [1], "a 1 for each token"),
         (masks.packed, [3], "one integer for each token"),
         (masks.packed, [[0.5, 1]], "one integer for each token"),
+        (masks.reach, [masks.causal(1, 4), 2], r"T, T\), not \(1, 4\)"),
+        (masks.reach, [[True], 2], r"T, T\), not \(1,\)"),
+        (masks.reach, [masks.causal(2), 0], "layers.*got 0"),
+        (masks.reach, [masks.causal(2), 1.5], "layers.*got 1.5"),
     ],
 )
 def test_nonsense_is_refused(mask, args, message):
