@@ -1,6 +1,7 @@
 """Causal attention masks: the functions that the course teaches."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -58,12 +59,24 @@ _HOMES = {
     "read_tokens": "sentence.tokens",
     "tiled_causal_attention": "tiled",
 }
-__all__ = list(_HOMES)
+
+# The small install, from checks/, leaves out the course.
+_HAS_COURSE = find_spec("readleft.course") is not None
+__all__ = [name for name in _HOMES if _HAS_COURSE or name != "read_tokens"]
+
+
+def _needs_course(name: str) -> str:
+    return (
+        f"{name} needs the whole course, and only the checks are installed: "
+        "run `pip install .` in the root of Read Left's repository"
+    )
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'readleft' has no attribute {name!r}")
+    if name not in __all__:
+        raise ImportError(_needs_course(name))
     module = import_module(f"readleft.{_HOMES[name]}")
     return module if name == _HOMES[name] else getattr(module, name)
 

@@ -13,12 +13,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from readleft import _HAS_COURSE, _needs_course
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser().parse_args(argv)
+    if not _HAS_COURSE and args.run in (_serve, _build, _accept, _explain):
+        _say(_needs_course("this command"))
+        return 1
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     try:
         args.run(args)
