@@ -114,6 +114,27 @@ def _parser() -> argparse.ArgumentParser:
         help="for a file that is neither Unicode nor Western Windows text, "
         "such as cp1251 or shift_jis",
     )
+
+    check = commands.add_parser(
+        "check",
+        help="run every mask check on a transformers model",
+        description="Check causality, padding, packing, the cache, batches "
+        "and prefixes. The status is 1 if a check fails or has no verdict, or "
+        "if none applies. No code from the model's repository is run.",
+    )
+    check.set_defaults(run=_check)
+    check.add_argument(
+        "model",
+        metavar="MODEL",
+        help="a name on the Hugging Face Hub, or a folder; with --tiny, also "
+        "a model type such as llama",
+    )
+    check.add_argument(
+        "--tiny",
+        action="store_true",
+        help="check a small random model of the same architecture, with "
+        "windows shorter than the text, and download no weights",
+    )
     return parser
 
 
@@ -153,6 +174,15 @@ def _accept(args: argparse.Namespace) -> None:
     from readleft.plugin import open_project
 
     if not accept(*open_project(Path("mkdocs.yml")), fresh=args.fresh):
+        sys.exit(1)
+
+
+def _check(args: argparse.Namespace) -> None:
+    from readleft.checks.command import check
+
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if not check(args.model, small=args.tiny):
         sys.exit(1)
 
 
