@@ -1,6 +1,6 @@
-"""Measure everything in one run, and store it for the performance page.
+"""Measure everything, and store it for the performance page.
 
-`python -m benchmarks builds tiled` prints only those parts and stores nothing.
+`python -m benchmarks builds tiled` measures and stores only those parts.
 """
 
 import json
@@ -15,6 +15,7 @@ from benchmarks import browser, builds, checker, explain, tiled
 FIGURES = Path(__file__).parents[1] / "docs" / "about" / "performance.json"
 PARTS = {
     "builds": builds.measure,
+    "course": builds.measure_course,
     "browser": browser.measure,
     "explain": explain.measure,
     "tiled": tiled.measure,
@@ -33,13 +34,13 @@ def setting() -> str:
 
 
 def main(names: list[str]) -> None:
-    figures: dict[str, object] = {"setting": setting()}
     for name in names or PARTS:
         print(f"\nMeasuring: {name}", flush=True)
-        figures[name] = rows = PARTS[name]()
+        rows = PARTS[name]()
         for row in rows:
             print("{work}: {result} (target: {target})".format(**row))
-    if not names:
+        figures = json.loads(FIGURES.read_text())
+        figures |= {"setting": setting(), name: rows}
         FIGURES.write_text(json.dumps(figures, indent=1) + "\n")
 
 

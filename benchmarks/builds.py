@@ -163,7 +163,7 @@ def measure_course() -> list[dict[str, str]]:
             "target": "none",
         }
         for work, took in times.items()
-    ]
+    ] + [measure_import()]
 
 
 def measure_import() -> dict[str, str]:
@@ -193,4 +193,4 @@ def measure() -> list[dict[str, str]]:
         "result": f"{growth[worst]:.1f} times the time at worst ({worst})",
         "target": "at most 10",
     }
-    return [*few, *many, scaling, *kinds, *measure_course(), measure_import()]
+    return [*few, *many, scaling, *kinds]
