@@ -40,6 +40,7 @@ nav:
       - Add a lesson: about/authoring.md
       - The guard: about/guard.md
       - Python in your browser: about/browser.md
+      - Your saved work: about/saved-work.md
       - Performance: about/performance.md
       - Licences: about/licences.md
 

@@ -1,4 +1,4 @@
-// A reader's edits, in local storage. docs/about/browser.md gives the format.
+// A reader's edits, in local storage. docs/about/saved-work.md gives the format.
 // Each draft has a key of its own, so one that cannot be read is left alone.
 
 const FORMAT = 1;
