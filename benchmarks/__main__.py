@@ -10,7 +10,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import browser, builds, checker, explain, tiled
+from benchmarks import browser, builds, checker, explain, scoreboard, tiled
+from benchmarks.scoreboard import architectures
 
 FIGURES = Path(__file__).parents[1] / "docs" / "about" / "performance.json"
 PARTS = {
@@ -20,6 +21,8 @@ PARTS = {
     "explain": explain.measure,
     "tiled": tiled.measure,
     "checker": checker.measure,
+    "scoreboard": scoreboard.measure,
+    "architectures": architectures.measure,
 }
 LIBRARIES = "numpy torch mkdocs-material markdown-exec mkdocs-jupyter myst-nb"
 

@@ -1,8 +1,8 @@
 """Attention masks that combine with `&` and `|`.
 
 Every mask is a boolean array. Rows are queries, columns are keys, and `True`
-means *may read*. All but `padding` include the causal rule. `reach` follows a
-mask through several layers.
+means *may read*. All but `padding` include the causal rule, which `prefix` and
+`block_causal` relax on purpose. `reach` follows a mask through several layers.
 
 A mask lines up with the scores from the right. So when scores are
 `(batch, heads, T, T)`, a mask that differs between batch rows needs an axis
@@ -34,9 +34,9 @@ def causal(queries: int, keys: int | None = None) -> np.ndarray:
 
 # --8<-- [start:padding]
 def padding(real: np.ndarray) -> np.ndarray:
-    """Hide the filler's columns; (..., keys) becomes (..., 1, keys).
+    """Hide the padding's columns; (..., keys) becomes (..., 1, keys).
 
-    `real` is `True` or 1 for a token and `False` or 0 for filler. If the
+    `real` is `True` or 1 for a token and `False` or 0 for padding. If the
     scores have a heads axis, pass `real[:, None]` to get (batch, 1, 1, keys).
     `causal(3) & padding([1, 1, 0])` is:
 
@@ -46,7 +46,7 @@ def padding(real: np.ndarray) -> np.ndarray:
     """
     real = np.asarray(real)
     if real.ndim == 0 or not np.isin(real, (0, 1)).all():
-        raise ValueError("real needs a 1 for each token and a 0 for filler")
+        raise ValueError("real needs a 1 for each token and a 0 for padding")
     return real[..., None, :] == 1  # one row, shared by every query
     # --8<-- [end:padding]
 
@@ -106,6 +106,66 @@ def packed(documents: np.ndarray) -> np.ndarray:
     same = documents[..., :, None] == documents[..., None, :]
     return same & causal(documents.shape[-1])
     # --8<-- [end:packed]
+
+
+# --8<-- [start:sinks]
+def sinks(queries: int, count: int, *, keys: int | None = None) -> np.ndarray:
+    """Let each token read the first `count` tokens, unless they come later.
+
+    The shape is that of `causal(queries, keys)`. Add it to a window with `|`.
+    `sinks(4, 1) | sliding_window(4, 2)` is:
+
+        1 0 0 0
+        1 1 0 0
+        1 1 1 0
+        1 0 1 1
+    """
+    if count < 0 or count % 1:
+        raise ValueError(f"count must be a whole number from 0, got {count}")
+    allowed = causal(queries, keys)
+    return allowed & (np.arange(allowed.shape[1]) < count)
+    # --8<-- [end:sinks]
+
+
+# --8<-- [start:block_causal]
+def block_causal(blocks: np.ndarray) -> np.ndarray:
+    """Let each token read all of its own block and the earlier blocks.
+
+    `blocks` is (..., T) and gives each token its block's number, counting up.
+    The result is (..., T, T). `block_causal([0, 1, 1])` is:
+
+        1 0 0
+        1 1 1
+        1 1 1
+    """
+    blocks = np.asarray(blocks)
+    if blocks.ndim == 0 or blocks.dtype.kind not in "iu":
+        raise ValueError("blocks needs one integer for each token")
+    if (blocks[..., 1:] < blocks[..., :-1]).any():
+        raise ValueError("the numbers in blocks must never go down")
+    return blocks[..., :, None] >= blocks[..., None, :]
+    # --8<-- [end:block_causal]
+
+
+# --8<-- [start:tree]
+def tree(parents: list[int]) -> np.ndarray:
+    """Let each token read itself and its ancestors; shape (T, T).
+
+    `parents[i]` is the earlier token that token `i` follows, or -1 for none.
+    `tree([-1, 0, 0])` is:
+
+        1 0 0
+        1 1 0
+        1 0 1
+    """
+    allowed = np.eye(len(parents), dtype=bool)
+    for token, parent in enumerate(parents):
+        if not -1 <= parent < token:
+            raise ValueError(f"token {token} cannot follow token {parent}")
+        if parent >= 0:
+            allowed[token] |= allowed[parent]
+    return allowed
+    # --8<-- [end:tree]
 
 
 # --8<-- [start:reach]

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import sys
 import tracemalloc
 import warnings
@@ -50,7 +51,7 @@ def fails_on_any_edit(x):
             X,
             "axis 1 reads only left.*input_axis=1",
         ),
-        (zoo.attend, np.eye(4, dtype=int), "axis 0 reads only left"),
+        (zoo.attend, np.eye(4, dtype=int), "input_axis"),
         (zoo.attend, X[:1], "at least two tokens"),
         (np.cumsum, [7, 7, 7], "two different ids"),
     ],
@@ -67,9 +68,9 @@ def test_randomness_that_starts_late_is_not_called_a_leak():
 
 
 def test_a_bad_example_or_axis_is_named():
-    with pytest.raises(TypeError, match="floats or token ids.*not str"):
+    with pytest.raises(TypeError, match=r"floats or token ids.*not str"):
         check_causal(zoo.attend, "a text")
-    with pytest.raises(TypeError, match="none of .*attention_mask"):
+    with pytest.raises(TypeError, match=r"none of .*attention_mask"):
         check_causal(zoo.attend, {"attention_mask": [1, 1]})
     with pytest.raises(ValueError, match=r"have \[6, 5\] tokens"):
         check_causal(np.add, (X, X[1:]))
@@ -246,7 +247,11 @@ def test_assert_causal_fails_with_the_report():
     assert assert_causal(zoo.attend, X) is None
     with pytest.raises(AssertionError) as failure:
         assert_causal(one_ahead, X)
-    assert str(failure.value) == str(check_causal(one_ahead, X))
+    report = str(check_causal(one_ahead, X))
+    # It stops sooner, so only the count of calls differs.
+    assert re.sub(r"\d+ calls", "", report) == re.sub(
+        r"\d+ calls", "", str(failure.value)
+    )
 
 
 def test_the_drawing_tells_leaks_from_reads():

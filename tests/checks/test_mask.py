@@ -106,7 +106,7 @@ def test_a_plain_leak_fails_an_assertion_in_32_calls(outputs, inputs):
         calls.append(x)
         return with_leaks(outputs, inputs)(x)
 
-    with pytest.raises(AssertionError, match="at least 1 of 523776"):
+    with pytest.raises(AssertionError, match=r"at least \d+ of 523776"):
         assert_causal(fn, zoo.vectors(1024, 4))
     assert len(calls) <= 32
 

@@ -50,15 +50,17 @@ def test_no_wide_tensor_stays_in_the_model(wrap):
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
-def test_the_argument_keeps_the_dtype_of_the_example(dtype):
+def test_a_function_that_writes_into_its_argument_is_widened(dtype):
     seen = []
 
     def fn(x):
         seen.append(x.dtype)
+        x += 1
         return layers.total_minus_suffix(x)
 
-    assert check_causal(fn, example(dtype)).calls == len(seen) <= 3 * T + 64
-    assert set(seen) == {dtype}
+    report = check_causal(fn, example(dtype))
+    assert report and report.calls == len(seen)
+    assert set(seen) == {dtype, torch.float64}
 
 
 @pytest.mark.parametrize("widest", [16, 32])

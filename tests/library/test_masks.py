@@ -17,7 +17,7 @@ def by_rule(rule, queries, keys):
 
 
 @pytest.mark.parametrize(
-    "name", ["causal", "padding", "sliding_window", "prefix", "packed", "reach"]
+    "name", re.findall(r"\[start:(\w+)\]", Path(masks.__file__).read_text())
 )
 def test_each_docstring_grid_is_what_the_shown_regions_return(name):
     source = Path(masks.__file__).read_text()
@@ -46,6 +46,41 @@ def test_masks_follow_their_rules_with_any_cache(queries, cached, n):
     assert masks.prefix(queries, size, keys=keys).tolist() == by_rule(
         lambda query, key: key <= query or key < size, queries, keys
     )
+
+
+@given(st.integers(0, 8), st.integers(0, 8), st.integers(0, 20))
+def test_sinks_are_the_first_keys_that_are_not_later(queries, cached, count):
+    keys = queries + cached
+    assert masks.sinks(queries, count, keys=keys).tolist() == by_rule(
+        lambda query, key: key <= query and key < count, queries, keys
+    )
+
+
+def test_each_row_of_a_batch_has_its_own_blocks():
+    ones, whole = masks.block_causal([[0, 1, 2], [4, 4, 4]])
+    assert (ones == np.tri(3)).all() and whole.all()
+
+
+def test_a_tree_reads_grandparents_and_no_cousins():
+    allowed = masks.tree([-1, 0, 0, 1, 2, -1])
+    reads = [np.flatnonzero(row).tolist() for row in allowed]
+    assert reads == [[0], [0, 1], [0, 2], [0, 1, 3], [0, 2, 4], [5]]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: masks.sinks(4, -1), "whole number"),
+        (lambda: masks.sinks(4, 1.5), "whole number"),
+        (lambda: masks.block_causal([0, 1, 0]), "never go down"),
+        (lambda: masks.block_causal([0.5, 1]), "one integer"),
+        (lambda: masks.tree([-1, 1]), "token 1 cannot follow token 1"),
+        (lambda: masks.tree([-2]), "token 0 cannot follow"),
+    ],
+)
+def test_sinks_blocks_or_parents_that_make_no_mask_are_refused(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
 
 
 def test_a_window_or_a_prefix_keeps_the_first_token_in_view():

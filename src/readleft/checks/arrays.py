@@ -65,9 +65,7 @@ def largest_changes(before: Any, after: Any, count_inf: bool) -> np.ndarray:
     """
     if isinstance(before, np.ndarray):
         changes = np.empty(before.shape[:2])
-        step = max(
-            1, 2**16 // max(1, before[:, 0].size)
-        )  # fits the CPU's cache
+        step = 1 + 2**16 // (1 + before[:, 0].size)  # fits the CPU's cache
         for start in range(0, before.shape[1], step):
             rows = np.s_[:, start : start + step]
             change = after[rows] - before[rows]

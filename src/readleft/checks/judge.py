@@ -19,8 +19,8 @@ EPS32 = 2.0**-23
 GROSS = 2.0**-3  # too much even for 16 bits
 # A format's last digits say nothing, and float64's constants err in them alike.
 LAST_DIGITS, NEGLIGIBLE = 2, 2.0**-40
-# In a float32 or float64 output, a narrower format inside can round this much.
-INSIDE_32, INSIDE_64 = 2.0**-5, 2.0**-10
+# Inside a model with a wider output, 16 or 32 bits can round this much.
+INSIDE_16, INSIDE_32 = 2.0**-5, 2.0**-10
 # Widening leaves stored tables, and code outside the framework, in float32.
 AFTER_WIDENING = 2.0**-13
 # Ids cannot be nudged, so a real difference may not repeat. Size must decide.
@@ -105,6 +105,7 @@ def is_real(
             most = max(AFTER_WIDENING, seen.eps)
         else:
             most = _most_rounding(best.eps, has_ids)
+            most = min(most, INSIDE_32) if bits else most
         if (is_typical and best.share > most) or repeats(is_alike, bits):
             return True
     # A model may take another path in its own floats, such as a fused kernel.
@@ -117,4 +118,4 @@ def is_real(
 def _most_rounding(eps: float, has_ids: bool) -> float:
     if has_ids:
         return min(GROSS, IDS_ROUNDING * max(eps, EPS32))
-    return GROSS if eps > EPS32 else INSIDE_32 if eps == EPS32 else INSIDE_64
+    return GROSS if eps > EPS32 else INSIDE_16 if eps == EPS32 else INSIDE_32

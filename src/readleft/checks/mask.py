@@ -53,9 +53,8 @@ def check_causal(
             behave as a sequence; or the example has fewer than two tokens, or
             only one id.
     """
-    return _report(
-        run_search(fn, example, None, input_axis, output_axis, max_calls)
-    )
+    axes = input_axis, output_axis
+    return _report(run_search(fn, example, None, *axes, max_calls))
 
 
 def check_mask(
@@ -77,11 +76,8 @@ def check_mask(
             front. `True` means that the output may depend on the input. For
             several layers, pass `masks.reach(allowed, layers)`.
     """
-    return _report(
-        run_search(
-            fn, example, _checked(allowed), input_axis, output_axis, max_calls
-        )
-    )
+    axes = input_axis, output_axis
+    return _report(run_search(fn, example, _checked(allowed), *axes, max_calls))
 
 
 def assert_causal(fn: Callable[..., Any], example: Any, **options: Any) -> None:
@@ -95,13 +91,8 @@ def assert_mask(
 ) -> None:
     """Fail with the report of `check_mask`, as soon as a leak is found."""
     __tracebackhide__ = True
-    require(
-        _report(
-            run_search(
-                fn, example, _checked(allowed), **options, stop_early=True
-            )
-        )
-    )
+    mask = _checked(allowed)
+    require(_report(run_search(fn, example, mask, **options, stop_early=True)))
 
 
 def run_search(
@@ -153,13 +144,10 @@ def _report(search: Search) -> Report:
     judged = np.broadcast_to(
         search.judged, (len(search.judged), len(search.read))
     )
-    closed, unread = (
-        0,
-        None if search.is_triangle else np.zeros_like(search.read),
-    )
-    for row, read in enumerate(
-        search.read
-    ):  # a long text's whole grid is large
+    closed = 0
+    unread = None if search.is_triangle else np.zeros_like(search.read)
+    # Row by row, since a long text's whole grid is large.
+    for row, read in enumerate(search.read):
         allowed, real = search.allowed[:, row], judged[:, row, None]
         closed += int((real & ~allowed).any(axis=0).sum())
         if unread is not None:

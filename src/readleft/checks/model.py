@@ -85,8 +85,10 @@ class Model:
 
     def require_same(self, first: Any, second: Any) -> None:
         if first.shape == second.shape:
-            gaps = to_numpy(abs(second - first)[first != second])
-            if not (gap := np.fmax.reduce(gaps, initial=0)):
+            if not (first != second).any():
+                return
+            gap = np.fmax.reduce(to_numpy(abs(second - first)), None, initial=0)
+            if not gap:
                 return
         remedy = "Turn off dropout (model.eval()) and other randomness"
         if self.mode != "train":
@@ -121,6 +123,8 @@ class Model:
             for args, keywords in calls:
                 self.calls += 1
                 self._show_progress()
+                if bits:  # a copy made now is wide, so fn may write into it
+                    args = tuple(map(_own_copy, args))
                 output = self.fn(*args, *[cache] * chained, **keywords)
                 if chained:
                     output, cache = _with_cache(output)
@@ -175,6 +179,10 @@ def _adapter(output: Any) -> Any:
     return jax if is_a(output, "jax", "Array") else None
 
 
+def _own_copy(value: Any) -> Any:
+    return value.clone() if is_a(value, "torch", "Tensor") else value
+
+
 def _with_cache(output: Any) -> Any:
     if not isinstance(output, tuple | list) or len(output) != 2:
         raise TypeError(
@@ -202,6 +210,5 @@ def _main_output(output: Any) -> tuple[str, Any]:
     if isinstance(output, tuple) and output:
         name = f"only the first of {len(output)} outputs"
         return name if output[1:] else "the output", _main_output(output[0])[1]
-    return "the output", output if hasattr(output, "shape") else np.array(
-        output
-    )
+    is_array = hasattr(output, "shape")
+    return "the output", output if is_array else np.array(output)

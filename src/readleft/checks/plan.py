@@ -86,10 +86,8 @@ def _first_output(search: Search) -> Any:
         raise _no_sequence_axis(search)
     search.axis %= len(shape)
     output = by_token(output, search.axis)
-    for name, rows in (
-        ("mask", search.allowed),
-        ("attention mask", search.judged),
-    ):
+    batched = {"mask": search.allowed, "attention mask": search.judged}
+    for name, rows in batched.items():
         if len(rows) not in (1, len(output)):
             raise ValueError(
                 f"the {name} has {len(rows)} batch rows, and the output, of "
@@ -123,9 +121,8 @@ def _draw(
 def _require_grounds(search: Search, max_calls: int | None) -> None:
     """A pass means nothing if the edits could not have shown a leak."""
     for index in np.flatnonzero(search.alone):
-        closed = search.closed(np.arange(len(search.alone)) == index).any(
-            axis=0
-        )
+        edited = np.arange(len(search.alone)) == index
+        closed = search.closed(edited).any(axis=0)
         if (closed & ~search.covered[:, index]).any():
             raise CannotJudge(
                 f"Every edit of input {index} made an output that may not read "
@@ -157,11 +154,8 @@ def reads_nothing(shape: tuple[int, ...], axis: int) -> CannotJudge:
 
 def _require_sequence_axis(search: Search) -> None:
     """Mixing along an axis is no leak if the tokens are not on that axis."""
-    example, model, shape = (
-        search.example,
-        search.model,
-        tuple(search.first.shape),
-    )
+    example, model = search.example, search.model
+    shape = tuple(search.first.shape)
     values, axis = example.values[0], example.axes[0]
 
     def run(values: np.ndarray) -> Any:

@@ -53,9 +53,8 @@ def _references(value: Any) -> list[Any]:
         return [value.func, value.args, value.keywords]
     if type(value) in (list, tuple, dict):
         return [*(value.values() if type(value) is dict else value)][:100]
-    if isinstance(value, type | ModuleType) or is_a(
-        value, "torch.nn", "Module"
-    ):
+    is_module = is_a(value, "torch.nn", "Module")
+    if is_module or isinstance(value, type | ModuleType):
         return []
     return [*getattr(value, "__dict__", {}).values()][:100]
 
@@ -117,9 +116,8 @@ class State:
         for holder, saved, identities in self.holders:
             if _identities(holder) != identities:
                 holder.clear()
-                holder.extend(saved) if type(saved) is list else holder.update(
-                    saved
-                )
+                refill = holder.extend if type(saved) is list else holder.update
+                refill(saved)
         for tensor, data in self.tensors:
             tensor.data = data
         for tensor, saved in self.values:
@@ -142,10 +140,8 @@ def widened(
     """Do the work with each operation on wider copies of its floats."""
     torch = sys.modules["torch"]
     __import__("torch._dynamo")  # a mode loads it anyway; `uncompiled` needs it
-    wide, tree_map = (
-        getattr(torch, f"float{bits}"),
-        torch.utils._pytree.tree_map,
-    )
+    wide = getattr(torch, f"float{bits}")
+    tree_map = torch.utils._pytree.tree_map
 
     def disturb(tensor: Any) -> Any:
         if not dither or not tensor.is_floating_point():

@@ -23,10 +23,8 @@ class Run(NamedTuple):
     def of(
         cls, model: Model, tokens: int, axis: int, output_axis: int
     ) -> "Run":
-        notes = [f"Tokens on axis {axis}; judged {model.output_name}"]
-        notes[0] += (
-            f", along axis {output_axis}." if output_axis != axis else "."
-        )
+        along = f", along axis {output_axis}" if output_axis != axis else ""
+        notes = [f"Tokens on axis {axis}; judged {model.output_name}{along}."]
         if model.not_widened:
             notes.append(f"Could not widen the floats: {model.not_widened}.")
         return cls(model.calls, model.mode, tokens, notes)
@@ -112,17 +110,13 @@ class Report(_Verdict):
     def __repr__(self) -> str:
         passed, failed, pairs = "Causal", "Not causal", "future"
         if self._unread is not None:
-            passed, failed, pairs = (
-                "Within the mask",
-                "Outside the mask",
-                "closed",
-            )
+            passed, failed = "Within the mask", "Outside the mask"
+            pairs = "closed"
         if self.worst is None:
             which = "later" if self._unread is None else "closed"
             lines = [f"{passed}: no output read a {which} input {self._run}."]
-            lines += [
-                f"Moves up to {self.size:.2g} look like rounding."
-            ] * bool(self.size)
+            if self.size:
+                lines += [f"Moves up to {self.size:.2g} look like rounding."]
         else:
             count = f"{self._leaks.sum()} of {self._closed} {pairs} pairs leak"
             count = "at least " * (self.coverage < 1) + count

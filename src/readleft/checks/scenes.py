@@ -92,10 +92,8 @@ def other_ids(
             f"Every id in the example is {low}, so no other id is known to be "
             "valid. Pass an example with at least two different ids."
         )
-    return (
-        low
-        + (ids.astype(np.int64) - low + rng.integers(1, span, ids.shape)) % span
-    )
+    steps = rng.integers(1, span, ids.shape)
+    return low + (ids.astype(np.int64) - low + steps) % span
 
 
 def other_floats(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -132,27 +130,18 @@ def _floats(
     edit = other_floats(values, rng)
     if kind == "typical":
         return values, edit
-    size, base = (
-        float(np.abs(edit).mean()) or 1.0,
-        rng.normal(size=values.shape),
-    )
-    signs = rng.choice([-1, 1], values.shape) * rng.uniform(
-        0.5, 1.5, values.shape
-    )
+    shape, size = values.shape, float(np.abs(edit).mean()) or 1.0
+    base = rng.normal(size=shape)
+    signs = rng.choice([-1, 1], shape) * rng.uniform(0.5, 1.5, shape)
     if kind.startswith("small"):
         # Small vectors unsaturate a softmax. Among them, one of ordinary size
         # wins every maximum and lifts a faint leak above the rounding.
-        signs = np.abs(signs) * (-1) ** (
-            np.indices(values.shape)[-1] + (kind != "small")
-        )
-        return base * min(size, 1) / (8 if is_narrow else 512), signs * min(
-            size, 1
-        )
+        turns = np.arange(shape[-1]) + (kind == "small negated")
+        size, ratio = min(size, 1), 8 if is_narrow else 512
+        return base * size / ratio, np.abs(signs) * (-1) ** turns * size
     if kind == "outlier":  # one can switch a whole layer's behaviour
         return values, 64 * max(size, 1) * signs
     gain = huge * (max(size, 1) if huge == HUGE else 1)
-    if (
-        kind == "huge alike"
-    ):  # to outscore a token in self-attention, resemble it
+    if kind == "huge alike":  # self-attention favours a key like the query
         base += np.roll(signs, -1, axis)
     return gain * base, 8 * gain * signs

@@ -104,14 +104,8 @@ class Trial:
                 if parting:
                     cause = explain(self, case, parting)
                     first = parting.text, parting.token
-                    found = (
-                        parting.size,
-                        case.name,
-                        first,
-                        ways,
-                        parting.first_size,
-                    )
-                    return Comparison(self._run(), cause, *found)
+                    found = case.name, first, ways, parting.first_size
+                    return Comparison(self._run(), cause, parting.size, *found)
             self._require_grounds()
         return Comparison(self._run(), None, self.rounding, None, None, ways)
 
@@ -123,10 +117,8 @@ class Trial:
             a, b = (self._outputs(way, bits, seed) for way in (usual, other))
             found = judge.measure(a, b, np.ones((1, 1), bool))
             if not bits and not seed:  # only one way gave NaN or infinity
-                lost = (np.isfinite(a) != np.isfinite(b)) | (
-                    np.isnan(a) != np.isnan(b)
-                )
-                found.change[lost] = np.nan
+                lost = np.isfinite(a) != np.isfinite(b)
+                found.change[lost | (np.isnan(a) != np.isnan(b))] = np.nan
             clearest.extend([found] * (not seed))
             return found
 
@@ -197,13 +189,9 @@ class Trial:
         ]
         judged = [self._judged(piece) for piece in way]
         if self.chained:
-            found, judged = (
-                [np.concatenate(found, 1)],
-                [np.concatenate(judged, 1)],
-            )
-        return np.concatenate([x[where] for x, where in zip(found, judged)])[
-            None
-        ]
+            found, judged = ([np.concatenate(x, 1)] for x in (found, judged))
+        kept = [x[where] for x, where in zip(found, judged)]
+        return np.concatenate(kept)[None]
 
     def _by_token(self, output: np.ndarray, piece: Piece) -> np.ndarray:
         rows, length = piece.tokens.shape
@@ -230,10 +218,8 @@ class Trial:
 
     def _require_grounds(self) -> None:
         """Agreement means nothing if no position reads another."""
-        plain, example = (
-            whole(self.texts.longest, self.mark),
-            self.texts.example,
-        )
+        example = self.texts.example
+        plain = whole(self.texts.longest, self.mark)
         if not self.reads([plain], [plain.judged]):
             raise plan.never_responds()
         even = plain.judged & (np.arange(plain.tokens.size) % 2 == 0)
