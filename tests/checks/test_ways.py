@@ -49,7 +49,7 @@ def cached(mask=masks.causal, restart=False, keep=99):
         keys = np.concatenate([past[len(past) - min(keep, len(past)) :], x])
         allowed = (mask if cache else masks.causal)(len(x), len(keys))
         weights = zoo.softmax(np.where(allowed, x @ keys.T / 8, -np.inf))
-        return weights @ keys, (keys, seen + len(ids))
+        return x + weights @ keys, (keys, seen + len(ids))
 
     return fn
 

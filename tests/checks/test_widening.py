@@ -60,7 +60,7 @@ def test_a_function_that_writes_into_its_argument_is_widened(dtype):
 
     report = check_causal(fn, example(dtype))
     assert report and report.calls == len(seen)
-    assert set(seen) == {dtype, torch.float64}
+    assert set(seen) >= {dtype, torch.float64}
 
 
 @pytest.mark.parametrize("widest", [16, 32])

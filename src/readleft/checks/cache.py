@@ -82,7 +82,8 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
 
     def reads(cuts: list[int], edited: np.ndarray) -> bool:
         marks = _chunks(one._replace(judged=plain.judged & edited), cuts)
-        return trial.reads(_chunks(one, cuts), [x.judged for x in marks])
+        way = _chunks(one, cuts)[: 1 + sum(cut <= at for cut in cuts)]
+        return trial.reads(way, [x.judged for x in marks])
 
     if reads([], places > at):
         text = "the single pass reads later tokens. check_causal says which."
@@ -143,7 +144,7 @@ def _explain_positions(trial: Trial, plain: Piece) -> Cause | None:
         return None
     # A position's vector changes at every step, while a state settles.
     late = trial.differ([only(-2)], [only(-1)])
-    what = "a convolution or a recurrent state begins again"
+    what = "a convolution, a recurrent state or a count begins again"
     if late and late.size > _UNSETTLED * early.size:
         what = "its positions restart"
     return Cause(f"{same}each chunk is treated as a new text: {what}.", _LESSON)

@@ -25,7 +25,7 @@ INSIDE_16, INSIDE_32 = 2.0**-5, 2.0**-10
 AFTER_WIDENING = 2.0**-13
 # Ids cannot be nudged, so a real difference may not repeat. Size must decide.
 IDS_ROUNDING = 2**7  # times the precision
-LOOKS = 3  # rounding that repeats once by chance does not three times
+LOOKS = 5  # rounding in a few values often repeats once or twice by chance
 ALIKE = 0.5  # how far a repeat may be from the first, as a share of it
 
 

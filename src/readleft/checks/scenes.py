@@ -16,7 +16,7 @@ HUGE_IN_HALF, HUGE_IN_WIDENED_HALF = 2.0**7, 2.0**12
 ID_KINDS = "typical", "repeated", "ends"
 # A fill that replaces scores gives way only in a row whose own scores are all
 # negative, so it takes several draws.
-_HUGE_KINDS = "outlier", "huge", "huge alike", "huge", "huge"
+_HUGE_KINDS = "outlier", "huge", "huge alike", *["huge"] * 5
 FLOAT_KINDS = "typical", "small", "small negated", *_HUGE_KINDS
 
 
