@@ -1,78 +1,118 @@
 import numpy as np
 
-from readleft.attention import softmax
-from readleft.plots import heatmaps
-from snippets.core.attention import tokens, vectors
-
-
-# --8<-- [start:attend]
-def attend(x, allowed):
-    scores = x @ x.swapaxes(-1, -2) / x.shape[-1] ** 0.5  # (..., T, T)
-    return softmax(np.where(allowed, scores, -np.inf)) @ x
-    # --8<-- [end:attend]
-
-
-# --8<-- [start:one-edit]
-causal = np.tri(6, dtype=bool)  # the lower triangle
-edited = vectors.copy()
-edited[-1] = 9
-
-caught, faulty = np.zeros((6, 6), dtype=bool), {}
-for i, j in np.argwhere(~causal).tolist():
-    faulty[i, j] = mask = causal.copy()
-    mask[i, j] = True  # one cell of the future is open
-    caught[i, j] = (attend(edited, mask) != attend(vectors, mask))[:-1].any()
-
-print(f"caught {caught.sum()} of {len(faulty)}")
-heatmaps({"Leaks caught": caught, "Leaks missed": ~causal & ~caught}, tokens)
-# --8<-- [end:one-edit]
-
 # --8<-- [start:import]
-from readleft import CannotJudge, assert_causal, check_causal
+import readleft
+from readleft import masked_attention, masks
 # --8<-- [end:import]
 
 
-# --8<-- [start:leaky]
-def leaky(x):
-    return attend(x, faulty[1, 3])  # query 1 may read key 3
+# --8<-- [start:rotate]
+def rotate(x, positions):
+    """Turn each pair of features by an angle that grows with the position."""
+    angles = positions[..., None] / 100 ** (np.arange(8) / 8)  # (..., T, 8)
+    cos, sin = np.cos(angles), np.sin(angles)
+    a, b = x[..., :8], x[..., 8:]
+    return np.concatenate([a * cos - b * sin, a * sin + b * cos], axis=-1)
+    # --8<-- [end:rotate]
 
 
-report = check_causal(leaky, vectors)
-print(report)
-# --8<-- [end:leaky]
+# --8<-- [start:gpt]
+rng = np.random.default_rng(0)
+table = rng.normal(size=(50, 16))  # an embedding for each of 50 token ids
+layers = rng.normal(0, 0.2, (2, 4, 16, 16))  # two layers of four matrices
+
+
+def gpt(ids, allowed, positions, cache=None):
+    x, kept = table[ids], []  # (batch, T, 16)
+    for layer, (w_q, w_k, w_v, w_out) in enumerate(layers):
+        q = rotate(x @ w_q, positions)
+        kv = np.stack([rotate(x @ w_k, positions), x @ w_v])
+        if cache:
+            kv = np.concatenate([cache[layer], kv], axis=-2)
+        kept.append(kv)  # (2, batch, tokens so far, 16)
+        x = x + np.tanh(masked_attention(q, *kv, allowed)[0] @ w_out)
+    return x @ table.T, kept  # the logits, and the new cache
+    # --8<-- [end:gpt]
+
+
+# --8<-- [start:calls]
+def plain(ids, allowed=True):
+    length = ids.shape[1]
+    return gpt(ids, masks.causal(length) & allowed, np.arange(length))[0]
+
+
+def padded(ids, real):  # real is (batch, T), and False for padding
+    return plain(ids, masks.padding(real))
+
+
+def packed(ids, documents):  # documents is (batch, T), such as 0 0 0 1 1
+    return plain(ids, masks.packed(documents))
+
+
+def cached(chunk, cache):  # the first cache is None
+    new, old = chunk.shape[1], cache[0].shape[-2] if cache else 0
+    return gpt(chunk, masks.causal(new, old + new), old + np.arange(new), cache)
+    # --8<-- [end:calls]
+
 
 # --8<-- [start:all]
-from functools import partial
+ids = np.array([[3, 41, 7, 19, 0, 26, 49, 12], [8, 30, 22, 5, 44, 17, 1, 36]])
+window = masks.sliding_window(8, 3)
+reach = masks.reach(window, layers=2)
 
-print("causal:", report.is_causal, "leaks:", report.leaks)
-
-named = 0
-for cell, mask in faulty.items():
-    model = partial(attend, allowed=mask)
-    named += check_causal(model, vectors).leaks == [cell]
-print(f"named the open cell in {named} of {len(faulty)}")
+reports = {
+    "causal": readleft.check_causal(plain, ids),
+    "mask": readleft.check_mask(lambda x: plain(x, window), ids, reach),
+    "padding": readleft.check_padding(padded, ids),
+    "packing": readleft.check_packing(packed, ids),
+    "cache": readleft.check_cache(cached, ids),
+    "batch": readleft.check_batch(plain, ids),
+    "prefix": readleft.check_prefix(plain, ids),
+}
+for name, report in reports.items():
+    print(f"check_{name} passes:", bool(report))
 # --8<-- [end:all]
 
 
-# --8<-- [start:honest]
-def honest(x):
-    return attend(x, causal)
+# --8<-- [start:diagonal]
+def one_too_high(ids):
+    length = ids.shape[1]
+    return gpt(ids, np.tri(length, k=1, dtype=bool), np.arange(length))[0]
 
 
-print(check_causal(honest, vectors))
-# --8<-- [end:honest]
+report = readleft.check_causal(one_too_high, ids)
+print(report)
+# --8<-- [end:diagonal]
 
 
-# --8<-- [start:ids]
-def language_model(ids):  # (batch, T)
-    x = vectors[ids]  # (batch, T, width)
-    return attend(x, np.tri(6, k=1, dtype=bool)) @ vectors.T  # word scores
+# --8<-- [start:restart]
+def restarts(chunk, cache):
+    new, old = chunk.shape[1], cache[0].shape[-2] if cache else 0
+    return gpt(chunk, masks.causal(new, old + new), np.arange(new), cache)
 
 
-ids = np.array([[0, 1, 2, 3, 4, 5], [3, 4, 5, 0, 1, 2]])
-shifted = check_causal(language_model, ids)
-print(shifted)
-# --8<-- [end:ids]
+print(readleft.check_cache(restarts, ids))
+# --8<-- [end:restart]
+
+
+# --8<-- [start:pads]
+def ignores_real(ids, real):
+    return plain(ids)
+
+
+print(readleft.check_padding(ignores_real, ids))
+# --8<-- [end:pads]
+
+
+# --8<-- [start:pytest]
+def test_the_model():
+    readleft.assert_causal(plain, ids)
+    readleft.assert_padding(padded, ids)
+    readleft.assert_cache(cached, ids)
+
+
+test_the_model()  # passes in silence
+# --8<-- [end:pytest]
 
 
 # --8<-- [start:rounding]
@@ -86,7 +126,7 @@ def faint_leak(x):
 
 
 for model in (running_sum, faint_leak):
-    found = check_causal(model, vectors)
+    found = readleft.check_causal(model, table[:6])
     print(f"{model.__name__}: past moves: {found.size > 0}, ", end="")
     print(f"leaks: {len(found.leaks)}")
 # --8<-- [end:rounding]
@@ -94,43 +134,20 @@ for model in (running_sum, faint_leak):
 # --8<-- [start:cannot]
 import textwrap
 
-rng = np.random.default_rng(0)
-unfit = {
-    "NaN": lambda x: attend(x, np.tri(6, k=-1, dtype=bool)),
-    "Random": lambda x: honest(x) * (rng.random(x.shape) > 0.5),
-    "Constant": lambda x: 0 * x,
-    "Pooled": lambda x: honest(x).mean(axis=0),
-}
-for name, model in unfit.items():
-    try:
-        check_causal(model, vectors)
-    except CannotJudge as error:
-        print(textwrap.fill(f"{name}: {error}", 60, subsequent_indent="  "))
+time_first = table[ids.T]  # (T, batch, 16)
+try:
+    readleft.check_causal(lambda x: x - x.mean(axis=0), time_first)
+except readleft.CannotJudge as error:
+    print(textwrap.fill(str(error), 72))
 # --8<-- [end:cannot]
 
 
-# --8<-- [start:pytest]
-def test_the_model_reads_only_left():
-    assert_causal(honest, vectors)
-    # --8<-- [end:pytest]
-
-
-# --8<-- [start:fails]
-test_the_model_reads_only_left()  # passes in silence
-try:
-    assert_causal(leaky, vectors)
-except AssertionError as error:
-    print(str(error).splitlines()[0])
-# --8<-- [end:fails]
-
-
 # --8<-- [start:missed]
-def long_texts_leak(x):
-    length = len(x)
-    return attend(x, np.tri(length, dtype=bool) | (length > 8))
+def long_texts_leak(ids):
+    return one_too_high(ids) if ids.shape[1] > 8 else plain(ids)
 
 
-for example in (vectors, np.tile(vectors, (2, 1))):
-    verdict = check_causal(long_texts_leak, example).is_causal
-    print(f"{len(example):2} tokens: passes: {verdict}")
+for example in (ids, np.tile(ids, 2)):
+    passes = bool(readleft.check_causal(long_texts_leak, example))
+    print(f"{example.shape[1]:2} tokens: passes: {passes}")
 # --8<-- [end:missed]

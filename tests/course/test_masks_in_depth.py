@@ -1,14 +1,9 @@
 """Later lessons' and tools' claims, which `make accept` cannot rewrite."""
 
-import os
-import shutil
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from support.course import PAGES, assert_prints, documented
+from support.course import PAGES, assert_prints
 
 import readleft
 from readleft import check_causal, masks, tiled_causal_attention
@@ -66,18 +61,20 @@ PRINTED = {
         "the repaired model passes",
     ],
     "tools/check": [
-        "caught 5 of 15 Not causal: 1 of 15 future pairs leak",
-        "0 o . . . . . 1 o o . X . . 2 o o o . . .",
-        "causal: False leaks: [(1, 3)] named the open cell in 15 of 15 Causal:",
-        "Usual cause: each output reads one step ahead.",
-        "0 o X . . . . 1 o o X . . . 2 o o o X . .",
+        """check_causal passes: True check_mask passes: True
+        check_padding passes: True check_packing passes: True
+        check_cache passes: True check_batch passes: True
+        check_prefix passes: True""",
+        "Not causal: 13 of 28 future pairs leak",
+        "0 o X X . . . . . 1 o o X X . . . .",
+        "Cached and whole differ",
+        "rotary positions restart",
+        "Padded and alone differ",
+        "on the left,",
         "running_sum: past moves: True, leaks: 0",
         "faint_leak: past moves: True, leaks: 5",
-        "NaN: The output holds NaN",
-        "Random: Two identical calls",
-        "Constant: The output never responds",
-        "Pooled: The output, of shape (4,), has no sequence axis:",
-        "6 tokens: passes: True 12 tokens: passes: False",
+        "No position reads another along axis 1",
+        "8 tokens: passes: True 16 tokens: passes: False",
     ],
     "tools/own-data": [
         "1 bank 0.123 0.439 0.439 1.000 43.9%",
@@ -134,24 +131,6 @@ def test_batch_normalisation_leaks_only_in_training():
     example = torch.arange(48.0).reshape(2, 4, 6).sin()  # (batch, width, T)
     assert not check_causal(norm.train(), example, input_axis=2).is_causal
     assert check_causal(norm.eval(), example, input_axis=2).is_causal
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", ["tools/check", "real/outside"])
-def test_the_downloaded_checker_replaces_the_package(name, site, tmp_path):
-    shutil.copytree(site / "downloads", tmp_path, dirs_exist_ok=True)
-    code = "\n".join(block.code for block in PAGES[name].blocks)
-    code = code.replace("from readleft import", "from causality import")
-    (tmp_path / "lesson.py").write_text(
-        f"import sys; sys.modules['readleft'] = None\n{code}", encoding="utf-8"
-    )
-    printed = subprocess.check_output(
-        [sys.executable, "lesson.py"],
-        cwd=tmp_path,
-        env=os.environ | {"MPLBACKEND": "agg"},
-        text=True,
-    )
-    assert printed.split() == " ".join(documented(name)).split()
 
 
 @pytest.mark.slow

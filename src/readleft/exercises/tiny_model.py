@@ -6,7 +6,8 @@ import numpy as np
 
 from readleft.attention import causal_self_attention
 from readleft.browser import judge
-from readleft.causality import CannotJudge, check_causal
+from readleft.checks.errors import CannotJudge
+from readleft.checks.mask import check_causal
 
 
 def starter(x):  # (T, width)
