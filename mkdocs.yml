@@ -74,6 +74,7 @@ extra:
 extra_css:
   - assets/course.css
   - assets/reference.css
+  - assets/tables.css
 
 plugins:
   - search:
@@ -109,7 +110,7 @@ markdown_extensions:
   - pymdownx.arithmatex: {generic: true}
   - pymdownx.details
   - pymdownx.tabbed: {alternate_style: true}
-  - toc: {permalink: true, toc_depth: 2}
+  - toc: {permalink: true, toc_depth: 3}
 
 validation:
   omitted_files: warn

@@ -12,6 +12,7 @@ from readleft.course import (
     notebook,
     practice,
     runtime,
+    tables,
 )
 from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
@@ -37,7 +38,7 @@ class Extras:
         return offered | self.licences | live.assets(self.runtime)
 
     def check(self, page: Page) -> list[Problem]:
-        return practice.check(page)
+        return practice.check(page) + tables.check(page)
 
     def edit_markdown(self, markdown: str) -> str:
         markdown = inserts.fill(markdown, self.docs)
@@ -58,7 +59,7 @@ class Extras:
         to_site: str,
         as_notebook: bool,
     ) -> tuple[str, list[Problem]]:
-        """Write a lesson's downloads beside it; add Run, hovers and links."""
+        """Write a lesson's downloads; add Run, hovers, tables and links."""
         project = self.project
         py, ipynb = downloads.write(page, result, project, folder)
         if as_notebook and not result.failed:
@@ -66,5 +67,6 @@ class Extras:
         runtime = self.runtime
         html, problems = live.finish(html, page, project, runtime, to_site)
         html = glossary.add_hovers(html, self.meanings)
+        html = tables.add(html, page, to_site)
         html += downloads.links(page, py, ipynb, project.data, to_site)
         return html, problems
