@@ -12,6 +12,9 @@ from readleft.guard.page import Page, Problem
 
 SEPARATOR = r"(?:^|\s)\|(?=\s|$)"  # Python and JavaScript read this alike
 _OUTPUT = re.compile(r'(?s)<pre class="readleft-output".*?</pre>')
+_JOINT = re.compile(
+    r"(?<=\w{5}_)|(?<=[a-z]{6})(?=[A-Z])"
+)  # long names wrap here
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*(e[-+]?\d+)?%?|inf|nan)|")
 
 
@@ -77,9 +80,10 @@ def _table(rows: list[list[str]]) -> str:
     ]
 
     def cell(text: str, kind: str, scope: str) -> str:
+        html = "<wbr>".join(map(escape, _JOINT.split(text)))
         if scope and text:
-            return f'<th class="{kind}" scope="{scope}">{escape(text)}</th>'
-        return f'<td class="{kind}">{escape(text)}</td>'
+            return f'<th class="{kind}" scope="{scope}">{html}</th>'
+        return f'<td class="{kind}">{html}</td>'
 
     def line(row: list[str], scopes: list[str]) -> str:
         if len(row) == 1:
