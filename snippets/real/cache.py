@@ -8,8 +8,8 @@ from snippets.core.attention import tokens, vectors
 # --8<-- [start:steps]
 cached, stepped, rows = np.empty((0, 4)), [], np.zeros((6, 6))
 for step in range(6):
-    new = vectors[step : step + 1]  # (1, width): the only query
-    cached = np.vstack([cached, new])  # (step + 1, width): keys and values
+    new = vectors[step : step + 1]  # (1, d_k): the only query
+    cached = np.vstack([cached, new])  # (step + 1, d_k): keys and values
     context, weights = masked_attention(new, cached, cached, True)
     stepped.append(context[0])
     rows[step, : step + 1] = weights[0]
@@ -46,7 +46,7 @@ layers = rng.normal(0, 0.8, (2, 3, 4, 4))  # two layers of three projections
 def forward(x, cache, make_mask):
     """Run new tokens through the layers, adding to each layer's cache."""
     for (w_q, w_k, w_v), kept in zip(layers, cache):
-        kept["k"] = np.vstack([kept["k"], x @ w_k])  # (tokens so far, width)
+        kept["k"] = np.vstack([kept["k"], x @ w_k])  # (tokens so far, d_k)
         kept["v"] = np.vstack([kept["v"], x @ w_v])
         allowed = make_mask(len(x), len(kept["k"]))  # (queries, keys)
         context, _ = masked_attention(x @ w_q, kept["k"], kept["v"], allowed)
@@ -93,3 +93,28 @@ for name, make_mask in masks.items():
     same = [np.allclose(in_chunks(n, make_mask), whole) for n in (1, 2, 4, 6)]
     print(f"{name:<10}", *(" same" if ok else "WRONG" for ok in same))
 # --8<-- [end:test]
+
+# --8<-- [start:check]
+import torch
+from transformers import LlamaConfig, LlamaModel
+
+from readleft import assert_cache, check_cache
+
+torch.manual_seed(0)
+sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2}
+llama = LlamaModel(LlamaConfig(num_attention_heads=2, **sizes)).eval()
+ids = torch.randint(100, (2, 8))  # two texts of eight token ids
+
+assert_cache(llama, ids)  # passes in silence
+# --8<-- [end:check]
+
+
+# --8<-- [start:flag]
+def with_the_flag(chunk, cache):  # the first cache is None
+    seen = chunk if cache is None else torch.cat([cache, chunk], dim=-2)
+    sdpa = torch.nn.functional.scaled_dot_product_attention
+    return sdpa(chunk, seen, seen, is_causal=True), seen
+
+
+print(check_cache(with_the_flag, torch.tensor(vectors)))
+# --8<-- [end:flag]

@@ -41,16 +41,16 @@ print(len(words), "words;", training.shape, held_out.shape)
 
 
 # --8<-- [start:model]
-def new_model(rng, width=16):
-    shapes = {"word": (len(words), width), "place": (8, width)}
-    shapes |= dict.fromkeys(["q", "k", "v"], (width, width))
-    shapes |= {"out": (width, len(words))}
+def new_model(rng, d_model=16):
+    shapes = {"word": (len(words), d_model), "position": (8, d_model)}
+    shapes |= dict.fromkeys(["q", "k", "v"], (d_model, d_model))
+    shapes |= {"out": (d_model, len(words))}
     return {name: rng.normal(0, 0.2, shape) for name, shape in shapes.items()}
 
 
 def predict(model, inputs, masked):
-    length = inputs.shape[1]  # inputs is (batch, T)
-    x = model["word"][inputs] + model["place"][:length]  # (batch, T, width)
+    length = inputs.shape[1]  # inputs is (batch, T); x is (batch, T, d_model)
+    x = model["word"][inputs] + model["position"][:length]
     q, k, v = x @ model["q"], x @ model["k"], x @ model["v"]
     scores = q @ k.swapaxes(1, 2) / x.shape[-1] ** 0.5  # (batch, T, T)
     if masked:  # the only difference between the two models
@@ -62,8 +62,8 @@ def predict(model, inputs, masked):
 
 
 # --8<-- [start:loss]
-def loss(guesses, targets):
-    chance = (guesses * one_hot[targets]).sum(axis=-1)  # of each true target
+def loss(probs, targets):
+    chance = (probs * one_hot[targets]).sum(axis=-1)  # of each true target
     return -np.log(chance).mean()
     # --8<-- [end:loss]
 
@@ -86,17 +86,17 @@ def loss_and_gradients(model, inputs, targets, masked):
     def of_matrix(before, d_after):  # where after = before @ matrix
         return np.tensordot(before, d_after, axes=([0, 1], [0, 1]))
 
-    guesses, (x, q, k, v, mixed, weights) = predict(model, inputs, masked)
-    d_out = (guesses - one_hot[targets]) / targets.size
-    d_x = d_mixed = d_out @ model["out"].T
-    gradients = {"out": of_matrix(mixed, d_out)}
+    probs, (x, q, k, v, mixed, weights) = predict(model, inputs, masked)
+    d_logits = (probs - one_hot[targets]) / targets.size
+    d_x = d_mixed = d_logits @ model["out"].T
+    gradients = {"out": of_matrix(mixed, d_logits)}
     for name, d in back_through_attention(d_mixed, q, k, v, weights).items():
         gradients[name] = of_matrix(x, d)
         d_x = d_x + d @ model[name].T
     gradients["word"] = of_matrix(one_hot[inputs], d_x)
-    gradients["place"] = np.zeros_like(model["place"])
-    gradients["place"][: inputs.shape[1]] = d_x.sum(axis=0)
-    return loss(guesses, targets), gradients
+    gradients["position"] = np.zeros_like(model["position"])
+    gradients["position"][: inputs.shape[1]] = d_x.sum(axis=0)
+    return loss(probs, targets), gradients
     # --8<-- [end:gradients]
 
 
@@ -138,16 +138,16 @@ inputs, targets = held_out[:, :-1], held_out[:, 1:]
 models = {"honest": (honest, True), "cheat": (cheat, False)}
 
 for name, (model, masked) in models.items():
-    guesses, _ = predict(model, inputs, masked)
-    print(f"{name:<7} {loss(guesses, targets):.2f}")
+    probs, _ = predict(model, inputs, masked)
+    print(f"{name:<7} {loss(probs, targets):.2f}")
 # --8<-- [end:held-out]
 
 
 # --8<-- [start:prefixes]
 def from_prefixes(model, masked):
-    """Make each guess from a text that ends at the guessing token."""
+    """Make each prediction from a text that is cut off before its target."""
     runs = [predict(model, inputs[:, :end], masked) for end in range(1, 8)]
-    return np.stack([guesses[:, -1] for guesses, _ in runs], axis=1)
+    return np.stack([probs[:, -1] for probs, _ in runs], axis=1)
 
 
 for name, (model, masked) in models.items():
@@ -160,8 +160,8 @@ def write(model, masked):
     rng = np.random.default_rng(0)
     written = np.full((100, 1), words.index("the"))  # 100 texts at once
     while written.shape[1] < 8:
-        guesses, _ = predict(model, written, masked)
-        drawn = [rng.choice(len(words), p=guess) for guess in guesses[:, -1]]
+        probs, _ = predict(model, written, masked)
+        drawn = [rng.choice(len(words), p=row) for row in probs[:, -1]]
         written = np.column_stack([written, drawn])
     return [tuple(words[i] for i in row) for row in written]
 
@@ -186,7 +186,7 @@ heatmaps(maps, roles)
 for name, (model, masked) in models.items():
     at_once, _ = predict(model, inputs, masked)
     same = np.allclose(at_once, from_prefixes(model, masked))
-    print(f"{name:<7} same guesses from prefixes: {same}")
+    print(f"{name:<7} same predictions from prefixes: {same}")
 # --8<-- [end:test]
 
 # --8<-- [start:shifts]
@@ -200,7 +200,25 @@ ids = np.array([[words.index(word) for word in start]])
 
 print("shift loss ", *(f"{word:<7}" for word in start))
 for name, (model, curve) in shifted.items():
-    guesses, _ = predict(model, ids, masked=True)
-    best = (f"{words[i]:<7}" for i in guesses[0].argmax(axis=-1))
+    probs, _ = predict(model, ids, masked=True)
+    best = (f"{words[i]:<7}" for i in probs[0].argmax(axis=-1))
     print(f"{name:<5} {np.mean(curve[-20:]):.2f} ", *best)
 # --8<-- [end:shifts]
+
+# --8<-- [start:module]
+import torch
+
+from readleft import assert_causal, check_causal
+
+torch.manual_seed(0)
+layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True).eval()
+example = torch.randn(2, 6, 16)  # (batch, T, d_model)
+
+print(check_causal(layer, example))
+# --8<-- [end:module]
+
+# --8<-- [start:check]
+mask = torch.nn.Transformer.generate_square_subsequent_mask(6)
+
+assert_causal(lambda x: layer(x, mask), example)  # passes in silence
+# --8<-- [end:check]

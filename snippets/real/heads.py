@@ -7,7 +7,7 @@ from snippets.core.attention import tokens, vectors
 
 # --8<-- [start:split]
 def split(x, heads):
-    """(..., T, width) becomes (..., heads, T, width / heads)."""
+    """(..., T, d_model) becomes (..., heads, T, d_k)."""
     return x.reshape(*x.shape[:-1], heads, -1).swapaxes(-2, -3)
 
 
@@ -18,13 +18,13 @@ heatmaps({"Head 0": weights[0], "Head 1": weights[1]}, tokens)
 
 # --8<-- [start:layer]
 def merge(x):
-    """(..., heads, T, width / heads) becomes (..., T, width)."""
+    """(..., heads, T, d_k) becomes (..., T, d_model)."""
     x = x.swapaxes(-2, -3)
     return x.reshape(*x.shape[:-2], -1)
 
 
 rng = np.random.default_rng(0)
-w_q, w_k, w_v, w_out = rng.normal(0, 0.8, (4, 4, 4))  # each (width, width)
+w_q, w_k, w_v, w_out = rng.normal(0, 0.8, (4, 4, 4))  # each (d_model, d_model)
 triangle = np.tril(np.ones((6, 6), dtype=bool))  # (T, T)
 
 
@@ -39,10 +39,10 @@ def multi_head(x, allowed=triangle, split=split, merge=merge):
 batch = np.stack([vectors, vectors[::-1], np.roll(vectors, 3, axis=0)])
 output, weights = multi_head(batch)
 
-print("batch:  ", batch.shape)  # (batch, T, width)
-print("split:  ", split(batch, 2).shape)  # (batch, heads, T, width / heads)
+print("batch:  ", batch.shape)  # (batch, T, d_model)
+print("split:  ", split(batch, 2).shape)  # (batch, heads, T, d_k)
 print("weights:", weights.shape)  # (batch, heads, queries, keys)
-print("output: ", output.shape)  # (batch, T, width)
+print("output: ", output.shape)  # (batch, T, d_model)
 # --8<-- [end:shapes]
 
 # --8<-- [start:broadcast-wrong]
@@ -142,18 +142,20 @@ import torch
 
 
 class CausalSelfAttention(torch.nn.Module):
-    """Multi-head causal attention on (batch, T, width), for any T."""
+    """Multi-head causal attention on (batch, T, d_model), for any T."""
 
-    def __init__(self, width: int, heads: int, dropout: float = 0.0):
+    def __init__(self, d_model: int, heads: int, dropout: float = 0.0):
         super().__init__()
-        if heads < 1 or width % heads:
-            raise ValueError(f"cannot split width {width} into {heads} heads")
+        if heads < 1 or d_model % heads:
+            raise ValueError(
+                f"cannot split d_model {d_model} into {heads} heads"
+            )
         self.heads, self.dropout = heads, dropout
-        self.qkv = torch.nn.Linear(width, 3 * width, bias=False)
-        self.out = torch.nn.Linear(width, width, bias=False)
+        self.qkv = torch.nn.Linear(d_model, 3 * d_model, bias=False)
+        self.out = torch.nn.Linear(d_model, d_model, bias=False)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        q, k, v = (  # each (batch, heads, T, width / heads)
+        q, k, v = (  # each (batch, heads, T, d_k)
             part.unflatten(-1, (self.heads, -1)).transpose(-2, -3)
             for part in self.qkv(x).chunk(3, dim=-1)
         )
@@ -166,8 +168,8 @@ class CausalSelfAttention(torch.nn.Module):
 
 
 # --8<-- [start:match]
-module = CausalSelfAttention(width=4, heads=2, dropout=0.1).double().eval()
-qkv = np.hstack([w_q, w_k, w_v])  # (width, 3 * width)
+module = CausalSelfAttention(d_model=4, heads=2, dropout=0.1).double().eval()
+qkv = np.hstack([w_q, w_k, w_v])  # (d_model, 3 * d_model)
 module.load_state_dict(
     {"qkv.weight": torch.tensor(qkv.T), "out.weight": torch.tensor(w_out.T)}
 )
@@ -180,3 +182,18 @@ def in_torch(x):
 print("same as NumPy:", np.allclose(in_torch(batch)[0], output))
 print("the triangle: ", np.array_equal(influence(in_torch), triangle))
 # --8<-- [end:match]
+
+# --8<-- [start:check]
+from readleft import assert_batch, check_batch
+
+example = torch.tensor(batch)  # (batch, T, d_model)
+
+assert_batch(module, example)  # passes in silence
+# --8<-- [end:check]
+
+# --8<-- [start:time-first]
+torch.manual_seed(0)
+built_in = torch.nn.MultiheadAttention(4, 2).double().eval()
+
+print(check_batch(lambda x: built_in(x, x, x)[0], example))
+# --8<-- [end:time-first]

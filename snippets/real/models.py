@@ -134,3 +134,9 @@ for name, mask in masks.items():
     report = check_causal(partial(gpt, attention_mask=mask), ids)
     print(f"{name:14} {loss(ids, mask):4}  {report.is_causal}")
 # --8<-- [end:test]
+
+# --8<-- [start:check]
+from readleft import assert_causal
+
+assert_causal(partial(gpt, attention_mask=additive), ids)  # passes in silence
+# --8<-- [end:check]

@@ -25,7 +25,7 @@ def find_leaks(layer):
 
 
 # --8<-- [start:conv-wrong]
-def centred(x):  # (T, width)
+def centred(x):  # (T, d_model)
     padded = np.pad(x, [(1, 1), (0, 0)])  # a row of zeros at each end
     return 0.25 * padded[:-2] + 0.5 * padded[1:-1] + 0.25 * padded[2:]
 
@@ -69,7 +69,7 @@ print("causal:", check_causal(with_attention(per_token), vectors).is_causal)
 
 # --8<-- [start:pool-wrong]
 def pooled(x):
-    pairs = x.reshape(-1, 2, x.shape[-1]).mean(axis=1)  # (T / 2, width)
+    pairs = x.reshape(-1, 2, x.shape[-1]).mean(axis=1)  # (T / 2, d_model)
     return x + pairs.repeat(2, axis=0)  # each token gets its own pair
 
 
@@ -120,3 +120,23 @@ def model(x):
 assert_causal(model, vectors)
 print("the repaired model passes")
 # --8<-- [end:whole]
+
+# --8<-- [start:check]
+from collections import OrderedDict
+
+import torch
+
+from readleft import find_leaky_module
+
+torch.manual_seed(0)
+parts = OrderedDict(
+    pad=torch.nn.ZeroPad1d((2, 0)),
+    convolution=torch.nn.Conv1d(4, 4, kernel_size=3),
+    batch_norm=torch.nn.BatchNorm1d(4),
+)
+net = torch.nn.Sequential(parts)
+example = torch.randn(2, 4, 6)  # (batch, d_model, T): the tokens are last
+
+print("train:", find_leaky_module(net.train(), example, input_axis=-1))
+print("eval: ", find_leaky_module(net.eval(), example, input_axis=-1))
+# --8<-- [end:check]

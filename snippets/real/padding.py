@@ -6,7 +6,7 @@ from readleft.plots import heatmaps
 from snippets.core.attention import tokens, vectors
 
 # --8<-- [start:unmasked]
-text, pads = vectors[2:], np.ones((2, 4))  # "reports soil is dry", two pads
+text, pads = vectors[2:], np.ones((2, 4))  # "reports soil is dry", padding
 left = np.vstack([pads, text])  # (6, 4)
 names = ["<pad>", "<pad>", *tokens[2:]]
 
@@ -36,7 +36,7 @@ heatmaps({"Wrong: rows": by_rows, "Right: columns": by_columns}, names)
 
 # --8<-- [start:batch]
 right = np.vstack([text, pads])
-batch = np.stack([vectors, left, right])  # (batch, T, width)
+batch = np.stack([vectors, left, right])  # (batch, T, d_model)
 reals = np.array([[True] * 6, real, real[::-1]])  # (batch, T)
 
 print("one head:  ", (causal(6) & padding(reals)).shape)
@@ -59,8 +59,8 @@ for row, side in {1: "left", 2: "right"}.items():
 
 
 # --8<-- [start:empty]
-def plain(x, allowed, fill=-np.inf):
-    scores = np.where(allowed, x @ x.T / x.shape[-1] ** 0.5, fill)
+def plain(x, allowed, mask_value=-np.inf):
+    scores = np.where(allowed, x @ x.T / x.shape[-1] ** 0.5, mask_value)
     with np.errstate(invalid="ignore"):  # an empty row makes NaN
         weights = softmax(scores)
         return weights @ x, weights
@@ -74,41 +74,41 @@ for layer in (1, 2):
 
 # --8<-- [start:cures]
 cures = {
-    "finite fill": plain(left, allowed, fill=-1e9),
+    "finite mask value": plain(left, allowed, mask_value=-1e9),
     "open diagonal": plain(left, allowed | np.eye(6, dtype=bool)),
     "zero the row": attend(left, allowed),
 }
 for name, (context, weights) in cures.items():
     assert np.allclose(context[real], alone)
-    print(f"{name:<13}", weights[0].round(2))
+    print(f"{name:<17}", weights[0].round(2))
 # --8<-- [end:cures]
 
 # --8<-- [start:hidden]
 dirty = right.copy()
-dirty[5] = np.nan  # a pad, hidden by both masks
+dirty[5] = np.nan  # a padding token, hidden by both masks
 hidden = causal(6) & padding(reals[2])
 
 with np.errstate(invalid="ignore"):
     context, weights = attend(dirty, hidden)
-print("weight on the pad:", weights[:4, 5])
-print("first feature:    ", context[:4, 0])
+print("weight on slot 5:", weights[:4, 5])
+print("first feature:   ", context[:4, 0])
 # --8<-- [end:hidden]
 
 # --8<-- [start:clean]
-clean = np.where(reals[2][:, None], dirty, 0)  # (T, width)
+clean = np.where(reals[2][:, None], dirty, 0)  # (T, d_model)
 context, _ = attend(clean, hidden)
 print("same as alone:", np.allclose(context[:4], alone))
 # --8<-- [end:clean]
 
 # --8<-- [start:loss]
-# An imaginary model is unsure of real targets, and sure of pads.
-grades = -np.log(np.where(reals[:, 1:], 0.2, 0.99))  # (batch, T - 1)
+# An imaginary model is unsure of real targets, and sure of padding.
+losses = -np.log(np.where(reals[:, 1:], 0.2, 0.99))  # (batch, T - 1)
 counted = reals[:, :-1] & reals[:, 1:]  # a real input and a real target
 
 print(counted.astype(int))
-print(f"every guess:  {grades.mean():.2f}")
-print(f"zeroed:       {(grades * counted).mean():.2f}")
-print(f"counted only: {grades[counted].mean():.2f}")
+print(f"all scored:   {losses.mean():.2f}")
+print(f"zeroed:       {(losses * counted).mean():.2f}")
+print(f"counted only: {losses[counted].mean():.2f}")
 # --8<-- [end:loss]
 
 
@@ -129,3 +129,20 @@ print("padding only:", ignores_padding(padding))
 print("rows:        ", ignores_padding(lambda r: causal(6) & r[..., None]))
 print("columns:     ", ignores_padding(lambda r: causal(6) & padding(r)))
 # --8<-- [end:test]
+
+# --8<-- [start:check]
+import torch
+from transformers import GPT2Config, GPT2Model
+
+from readleft import assert_padding, check_padding
+
+torch.manual_seed(0)
+gpt = GPT2Model(GPT2Config(n_embd=16, n_layer=2, n_head=2)).eval()
+ids = torch.randint(100, (2, 8))  # two texts of eight token ids
+
+assert_padding(gpt, ids)  # passes in silence
+# --8<-- [end:check]
+
+# --8<-- [start:no-positions]
+print(check_padding(lambda ids, real: gpt(ids, attention_mask=real), ids))
+# --8<-- [end:no-positions]

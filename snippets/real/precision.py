@@ -8,19 +8,19 @@ from snippets.core.mask import allowed
 
 
 # --8<-- [start:low]
-def weigh(scores, fill):
-    return softmax(np.where(allowed, scores, fill))  # (T, T)
+def weigh(scores, mask_value):
+    return softmax(np.where(allowed, scores, mask_value))  # (T, T)
 
 
 low = scores - 20_000  # the same differences, so the same softmax
 finite, infinite = weigh(low, -1e4), weigh(low, -np.inf)
-heatmaps({"Fill of -1e4": finite, "Fill of -inf": infinite}, tokens)
+heatmaps({"Mask value -1e4": finite, "Mask value -inf": infinite}, tokens)
 # --8<-- [end:low]
 
 # --8<-- [start:cast]
 with np.errstate(over="ignore"):
-    for fill in (-1e4, -1e5, -1e9):
-        print(f"{fill:.0e} becomes {float(np.float16(fill))}")
+    for mask_value in (-1e4, -1e5, -1e9):
+        print(f"{mask_value:.0e} becomes {float(np.float16(mask_value))}")
 # --8<-- [end:cast]
 
 # --8<-- [start:product]
@@ -36,13 +36,13 @@ lowest = np.finfo(np.float16).min
 real = np.array([False, True, True, True, True, True])  # token 0 is padding
 
 with np.errstate(all="ignore"):
-    fills = blocked * lowest + ~real * lowest  # causal plus padding
-    print("row 0, scores near 0:  ", softmax(half + fills)[0].round(2))
-    print("row 0, scores near -20:", softmax(half - 20 + fills)[0])
+    summed = blocked * lowest + ~real * lowest  # causal plus padding
+    print("row 0, scores near 0:  ", softmax(half + summed)[0].round(2))
+    print("row 0, scores near -20:", softmax(half - 20 + summed)[0])
 # --8<-- [end:lowest]
 
 # --8<-- [start:select]
-both = allowed & real | np.eye(6, dtype=bool)  # a pad may read itself
+both = allowed & real | np.eye(6, dtype=bool)  # padding may read itself
 safe = softmax(np.where(both, half - 20, -np.inf))
 
 print(safe.dtype, "row 0:", safe[0])
@@ -66,14 +66,14 @@ except TypeError as error:
 # --8<-- [end:refused]
 
 # --8<-- [start:test]
-for fill in (-1e4, -1e9, -np.inf):
+for mask_value in (-1e4, -1e9, -np.inf):
     holds = True
     for dtype in (np.float16, np.float32):
         for shift in (0, float(np.finfo(dtype).min) / 2):
             with np.errstate(over="ignore"):
-                weights = weigh((scores + shift).astype(dtype), fill)
+                weights = weigh((scores + shift).astype(dtype), mask_value)
             holds &= np.isfinite(weights).all() and not weights[~allowed].any()
-    print(f"fill {fill:6.0e} holds: {holds}")
+    print(f"mask value {mask_value:6.0e} holds: {holds}")
 # --8<-- [end:test]
 
 
@@ -100,7 +100,7 @@ print("no underflow, and the future gets", weights[~allowed].sum())
 def honest(x):
     """Average each token with those before it, adding up in two halves."""
     first, second = (part.cumsum(axis=0) for part in np.array_split(x, 2))
-    sums = np.concatenate([first, first[-1] + second])  # (T, width)
+    sums = np.concatenate([first, first[-1] + second])  # (T, d_model)
     return sums / np.arange(1, len(x) + 1, dtype=x.dtype)[:, None]
 
 
@@ -132,3 +132,27 @@ edited[16:] = 9
 for fn in (honest, leaky):
     print(f"{fn.__name__:>6}:", size(fn(x)[:16] - fn(edited)[:16]))
 # --8<-- [end:edit]
+
+# --8<-- [start:module]
+import torch
+
+from readleft import assert_causal, check_causal
+
+torch.manual_seed(0)
+attention = torch.nn.MultiheadAttention(16, 2, batch_first=True).eval()
+example = torch.randn(2, 6, 16)  # (batch, T, d_model)
+
+
+def masked_with(mask_value):
+    mask = torch.full((6, 6), mask_value).triu(1)  # 0 where open
+    return lambda x: attention(x, x, x, attn_mask=mask.to(x.dtype))[0]
+
+
+print(check_causal(masked_with(-1e4), example))
+# --8<-- [end:module]
+
+# --8<-- [start:check]
+attention.bfloat16()
+
+assert_causal(masked_with(-torch.inf), example.bfloat16())  # passes in silence
+# --8<-- [end:check]

@@ -104,3 +104,18 @@ for block_scores, block_values in zip(scores, values):
 
 assert np.isclose(mix / total, whole)
 # --8<-- [end:running-right]
+
+# --8<-- [start:check]
+import torch
+from transformers import LlamaConfig, LlamaModel
+
+from readleft import check_causal
+
+torch.manual_seed(0)
+sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2}
+llama = LlamaModel(LlamaConfig(num_attention_heads=2, **sizes)).eval()
+ids = torch.randint(100, (1, 1024))  # one text of token ids
+
+report = check_causal(llama, ids, max_calls=64)
+print("causal:", bool(report))
+# --8<-- [end:check]

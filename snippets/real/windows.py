@@ -12,7 +12,7 @@ documents = np.array([0, 0, 0, 1, 1, 1])
 left = key <= query
 rules = {
     "Causal": left,
-    "Window of width 3": left & (query - key < 3),
+    "Window of size 3": left & (query - key < 3),
     "Prefix of size 3": left | (key < 3),
     "Two packed documents": left & (documents[query] == documents[key]),
 }
@@ -25,18 +25,20 @@ print("same masks:", np.array_equal(built, list(rules.values())))
 
 
 def attend(x, allowed):
-    return masked_attention(x, x, x, allowed)[0]  # the context, (T, width)
+    return masked_attention(x, x, x, allowed)[0]  # the context, (T, d_k)
     # --8<-- [end:functions]
 
 
 # --8<-- [start:ends]
-print("width 1:", sliding_window(6, 1).sum(axis=1))  # open keys in each row
-print("size 6: ", prefix(6, 6).sum(axis=1))
+print(
+    "window of size 1:", sliding_window(6, 1).sum(axis=1)
+)  # open keys in each row
+print("prefix of size 6:", prefix(6, 6).sum(axis=1))
 # --8<-- [end:ends]
 
 # --8<-- [start:reach-wrong]
 window = sliding_window(6, 3)
-too_wide = left & (query - key <= 3)  # the width, used as a reach
+too_wide = left & (query - key <= 3)  # 3 steps back, which is 4 keys
 gap = abs(attend(vectors, too_wide) - attend(vectors, window)).max(axis=1)
 
 print("open keys:", too_wide.sum(axis=1))
@@ -44,7 +46,7 @@ print("error:    ", gap.round(2))
 # --8<-- [end:reach-wrong]
 
 # --8<-- [start:reach-right]
-three_wide = left & (query - key <= 3 - 1)  # the reach is width - 1
+three_wide = left & (query - key <= 3 - 1)  # 2 steps back, which is 3 keys
 
 assert three_wide.sum(axis=1).max() == 3
 print("open keys:", three_wide.sum(axis=1))
@@ -79,16 +81,16 @@ print("same as measured:", np.array_equal(predicted, seen[3]))
 # --8<-- [start:prefix-wrong]
 grid = reads(vectors, prefix(6, 3), layers=2)
 sees_target = grid.diagonal(1)  # does output i read token i + 1?
-graded = np.ones(5, dtype=bool)  # all five guesses count in the loss
+scored = np.ones(5, dtype=bool)  # all five predictions count in the loss
 
-print("graded, and sees its target:", np.flatnonzero(graded & sees_target))
+print("scored, and sees its target:", np.flatnonzero(scored & sees_target))
 # --8<-- [end:prefix-wrong]
 
 # --8<-- [start:prefix-right]
-graded = np.arange(1, 6) >= 3  # only targets after the prefix
+scored = np.arange(1, 6) >= 3  # only targets after the prefix
 
-assert not (graded & sees_target).any()
-print("graded:", np.flatnonzero(graded))
+assert not (scored & sees_target).any()
+print("scored:", np.flatnonzero(scored))
 # --8<-- [end:prefix-right]
 
 # --8<-- [start:packed-wrong]
@@ -110,7 +112,7 @@ for name, allowed in {"causal": causal(6), "packed": packed(documents)}.items():
 
 # --8<-- [start:cached]
 last_rows = {
-    "window": sliding_window(2, 3, keys=6),  # 2 queries, width 3
+    "window": sliding_window(2, 3, keys=6),  # 2 queries, size 3
     "prefix": prefix(2, 3, keys=6),  # 2 queries, size 3
 }
 for name, rows in last_rows.items():
@@ -121,3 +123,23 @@ for name, rows in last_rows.items():
 allowed = packed(documents) & sliding_window(6, 2)
 print(allowed.astype(int))
 # --8<-- [end:combine]
+
+# --8<-- [start:check]
+import torch
+from transformers import MistralConfig, MistralModel
+
+from readleft import assert_mask, assert_packing, check_mask
+
+torch.manual_seed(0)
+sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2}
+heads = {"num_attention_heads": 2, "num_key_value_heads": 2}
+mistral = MistralModel(MistralConfig(sliding_window=3, **sizes, **heads)).eval()
+ids = torch.randint(100, (2, 8))  # two texts of eight token ids
+
+assert_mask(mistral, ids, reach(sliding_window(8, 3), layers=2))
+assert_packing(mistral, ids)  # both pass in silence
+# --8<-- [end:check]
+
+# --8<-- [start:narrow]
+print(check_mask(mistral, ids, reach(sliding_window(8, 4), layers=2)))
+# --8<-- [end:narrow]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
-from support.course import PAGES, assert_prints
+from support.course import PAGES, assert_prints, marked
 
 import readleft
 from readleft import check_causal, masks, tiled_causal_attention
@@ -11,19 +11,22 @@ from readleft import check_causal, masks, tiled_causal_attention
 PRINTED = {
     "real/windows": [
         "same masks: True",
-        "width 1: [1 1 1 1 1 1] size 6: [6 6 6 6 6 6]",
+        "window of size 1: [1 1 1 1 1 1] prefix of size 6: [6 6 6 6 6 6]",
         "open keys: [1 2 3 4 4 4] error: [0. 0. 0. 0.11 0.14 0.1 ]",
         "open keys: [1 2 3 3 3 3]",
         "layers 1: the last output reads 3 tokens",
         "layers 3: the last output reads 7 tokens",
         "same as measured: True",
         "layers 4: the last output reads 9 tokens",
-        "graded, and sees its target: [0 1] graded: [2 3 4]",
+        "scored, and sees its target: [0 1] scored: [2 3 4]",
         "soil gives 67.3% to the other document",
         "causal: same as alone: False packed: same as alone: True",
         "window [0 0 1 1 1 0] [0 0 0 1 1 1]",
         "prefix [1 1 1 1 1 0] [1 1 1 1 1 1]",
         "[0 1 1 0 0 0] [0 0 0 1 0 0] [0 0 0 1 1 0]",
+        "Within the mask:",
+        "never read: 5,",
+        "7 . . . o o o o o",
     ],
     "real/precision": [
         "-1e+04 becomes -10000.0 -1e+05 becomes -inf -1e+09 becomes -inf",
@@ -33,12 +36,14 @@ PRINTED = {
         "float16 row 0: [1. 0. 0. 0. 0. 0.]",
         "reports: [0.213 0.248 0.275 0.085 0.096 0.083]",
         "reports: [0.29 0.337 0.374 0. 0. 0. ]",
-        "-1e+04 holds: False fill -1e+09 holds: False fill -inf holds: True",
+        "-1e+04 holds: False mask value -1e+09 holds: False",
+        "mask value -inf holds: True",
         "need booleans, not a float64 mask of shape (6, 6)",
         "low scores, same weights: True float16 float16 finite: True",
         "no underflow, and the future gets 0.0",
         "float16 1e-3 1e-3 float32 1e-7 1e-4 float64 1e-16 1e-4",
-        "honest: 0 leaky: 1e-3",
+        "honest: 0 leaky: 1e-3 Not causal:",
+        "only at large inputs,",
     ],
     "real/tiled": [
         "4096 51.6% 64 MiB 2.0 MiB 16384 50.4% 1024 MiB 8.0 MiB",
@@ -51,14 +56,14 @@ PRINTED = {
         "direct: [1 1 1 1 1 1 1 1 1 1 1 1]",
         "tiled: [0 0 0 0 0 0 1 1 1 1 1 1]",
         "whole row: 35.084 averaged: 31.452",
-        "4 0.050 1.203 30.145 4 1.000 1.590 35.084",
+        "4 0.050 1.203 30.145 4 1.000 1.590 35.084 causal: True",
     ],
     "real/outside": [
         "centred: 5 of 15 future pairs leak causal: True",
         "over_time: 15 of 15 future pairs leak causal: True",
         "pooled: 3 of 15 future pairs leak causal: True",
         "expert_choice: 12 of 15 future pairs leak causal: True",
-        "the repaired model passes",
+        "the repaired model passes train: batch_norm eval: None",
     ],
     "tools/check": [
         """check_causal passes: True check_mask passes: True
@@ -90,7 +95,7 @@ PRINTED = {
 }
 
 
-@pytest.mark.parametrize("name", PRINTED)
+@pytest.mark.parametrize("name", marked(PRINTED))
 def test_the_lesson_prints_its_figures(name, run_afresh):
     assert_prints(run_afresh(name), PRINTED[name])
 

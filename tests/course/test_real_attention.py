@@ -2,6 +2,7 @@
 
 import io
 from contextlib import redirect_stdout
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -16,21 +17,24 @@ PRINTED = {
         "honest 1.12 cheat 0.01 honest 1.12 cheat 5.12",  # held out, prefixes
         "honest: 95 of 100 grammatical",
         "cheat: 13 of 100 grammatical the meter meter says soil is wet .",
-        "honest same guesses from prefixes: True",
-        "cheat same guesses from prefixes: False",
+        "honest same predictions from prefixes: True",
+        "cheat same predictions from prefixes: False",
         "never 0.00 the garden probe says",
         "once 1.12 nursery gauge shows soil",
         "twice 1.06 gauge says soil looks",
+        "Not causal: 15 of 15 future pairs leak",
     ],
     "real/heads": [
         "split: (3, 2, 6, 2) weights: (3, 2, 6, 6) output: (3, 6, 4)",
         """text 0, by head: [ True False] text 1, by head: [ True False]
         text 0, by head: [ True True] text 1, by head: [False False]""",
-        "(2, 6, 6) does not fit scores (2, 2, 6, 6) give it 4 axes",
+        "(2, 6, 6) does not fit scores (2, 2, 6, 6) give it 4 axes;",
         "row sums: [0.21 0.43 0.61 1.03 1.34 2.38] leaks: 15",
         "bare_split [0 0 1 1 2 2] [3 3 4 4 5 5]",
         "leaks lost bare split 6 3 bare both 0 9 right 0 0",
         "same as NumPy: True the triangle: True",
+        "Batched and alone differ",
+        "one row reads another.",
     ],
     "real/padding": [
         "real tokens move by 0.711 real tokens move by 0.000",
@@ -39,12 +43,14 @@ PRINTED = {
         "left positions [0 0 0 1 2 3], last slot 5",
         "right positions [0 1 2 3 3 3], last slot 3",
         "NaN: [0 1] layer 2, rows with NaN: [0 1 2 3 4 5]",
-        "finite fill [0.17 0.17 0.17 0.17 0.17 0.17]",
+        "finite mask value [0.17 0.17 0.17 0.17 0.17 0.17]",
         "open diagonal [1. 0. 0. 0. 0. 0.] zero the row [0. 0. 0. 0. 0. 0.]",
         "[0. 0. 0. 0.] first feature: [nan nan nan nan] same as alone: True",
         "[[1 1 1 1 1] [0 0 1 1 1] [1 1 1 0 0]]",
-        "every guess: 1.29 zeroed: 1.18 counted only: 1.61",
+        "all scored: 1.29 zeroed: 1.18 counted only: 1.61",
         "causal only: False padding only: False rows: False columns: True",
+        "Padded and alone differ",
+        "positions count",
     ],
     "real/cache": [
         "same context: True",
@@ -57,6 +63,8 @@ PRINTED = {
         "causal same same same same",
         "top left WRONG WRONG WRONG same",
         "no mask same WRONG WRONG WRONG",
+        "Cached and whole differ",
+        "wrong corner.",
     ],
 }
 
@@ -67,13 +75,14 @@ def test_the_lesson_prints_its_figures(name, run_afresh):
 
 
 def run_blocks(name, edit=str):
-    """A page's names and its outputs, after running it without drawing."""
+    """The names and outputs of a page's NumPy blocks, run without drawing."""
     names, outputs = {}, []
-    for block in PAGES[name].blocks:
+    blocks = PAGES[name].blocks
+    for block in takewhile(lambda x: "import torch" not in x.code, blocks):
         with redirect_stdout(io.StringIO()) as output:
             if not block.code.startswith("import matplotlib"):
                 exec(edit(block.code), names)
-        names["heatmaps"] = lambda *_: None
+        names["heatmaps"] = lambda *_, **__: None
         outputs.append(tidy(output.getvalue()))
     return names, outputs
 
@@ -84,7 +93,7 @@ def cheat():
 
 
 def test_the_floor_is_the_loss_of_knowing_the_grammar(cheat):
-    # Seven guesses single out one of 2,048 equally likely sentences.
+    # Seven predictions single out one of 2,048 equally likely sentences.
     assert len(set(cheat["sentences"])) == 2048
     assert cheat["floor"] == pytest.approx(np.log(2048) / 7)
 
@@ -125,7 +134,8 @@ def test_rounding_in_training_cannot_reach_the_printed_figures(cheat):
         "real/cheat", lambda code: code.replace(step, f"{step} * (1 + 1e-10)")
     )
     assert not np.array_equal(noisy["cheat"]["q"], cheat["cheat"]["q"])
-    assert outputs == documented("real/cheat")
+    assert outputs == documented("real/cheat")[: len(outputs)]
+    assert "twice" in outputs[-1]  # the last figures that training gives
 
 
 @pytest.mark.frameworks
@@ -141,7 +151,7 @@ def test_the_gradients_match_pytorch(masked, shift, cheat):
     loss, found = cheat["loss_and_gradients"](model, inputs, targets, masked)
 
     leaf = {n: torch.tensor(m, requires_grad=True) for n, m in model.items()}
-    x = leaf["word"][torch.tensor(inputs)] + leaf["place"][: 8 - shift]
+    x = leaf["word"][torch.tensor(inputs)] + leaf["position"][: 8 - shift]
     context = functional.scaled_dot_product_attention(
         x @ leaf["q"], x @ leaf["k"], x @ leaf["v"], is_causal=masked
     )
@@ -193,6 +203,6 @@ def test_the_module_drops_out_in_training_only(pasted):
 
 @pytest.mark.frameworks
 @pytest.mark.parametrize("heads", [0, 3])
-def test_the_module_refuses_heads_that_do_not_divide_the_width(heads, pasted):
-    with pytest.raises(ValueError, match=f"width 8 into {heads} heads"):
+def test_the_module_refuses_heads_that_do_not_divide_d_model(heads, pasted):
+    with pytest.raises(ValueError, match=f"d_model 8 into {heads} heads"):
         pasted[1](8, heads)
