@@ -1,9 +1,11 @@
 """Answers to the exercises, as the body of the function that each asks for.
 
 `RIGHT` has correct ones unlike the published solution. `WRONG` has plausible
-mistakes, each with words that its feedback must contain.
+mistakes, each with the words by which its feedback must name it. `STARTER`
+stands for the code that the reader is given, and each exercise lists it.
 """
 
+STARTER = None
 TRI = "np.tri(len(x), dtype=bool)"
 SCORES = "x @ x.T / x.shape[1] ** 0.5"
 QK = "s = q @ k.T / q.shape[1] ** 0.5; m = np.tri(len(q), dtype=bool)\n"
@@ -28,12 +30,16 @@ RIGHT = {
     "row_softmax": [
         "return np.exp(scores - np.logaddexp.reduce(scores, 1)[:, None])",
         "return [softmax(row) for row in scores]",
+        "return tuple(map(softmax, scores))",
+        "scores -= scores.max(1)[:, None]\nnp.exp(scores, out=scores)\n"
+        "scores /= scores.sum(1)[:, None]\nreturn scores",
     ],
     "context_of": [
         "w = softmax(vectors.dot(query) / np.sqrt(vectors.shape[1]))\n"
         "return sum(a * b for a, b in zip(w, vectors))",
         "e = np.exp(query @ vectors.T * query.size**-0.5)\n"
         "return np.average(vectors, axis=0, weights=e)",
+        "return softmax(vectors @ query / len(keys[0]) ** 0.5) @ vectors",
     ],
     "future_shares": [
         "return [row[i + 1 :].sum() for i, row in enumerate(weights)]",
@@ -46,6 +52,8 @@ RIGHT = {
     "masked_weights": [
         "s = scores.copy(); s[~allowed] = -np.inf\nreturn softmax(s)",
         "return softmax(scores + np.where(allowed, 0, -np.inf))",
+        "scores[~allowed] = -np.inf\nreturn softmax(scores)",
+        "return softmax(np.where(allowed, scores, np.finfo(float).min))",
     ],
     "leaks": [
         PROBE + "return any(moved(i, i) for i in range(1, T))",
@@ -53,10 +61,17 @@ RIGHT = {
         "        for i in range(len(vectors))]\n"
         "return np.any([(model(x) != model(vectors))[:i].any()\n"
         "               for i, x in enumerate(cuts)])",
+        "return any((model(vectors[:i]) != model(vectors)[:i]).any()\n"
+        "           for i in range(len(vectors)))",
+        "for i in reversed(range(len(vectors))):\n"
+        "    vectors[i] = np.nan\n"
+        "    if np.isnan(model(vectors)[:i]).any(): return True\n"
+        "return False",
     ],
     "shifted": [
         "return zip(*zip(text, text[1:]))",
         "return np.array(text)[:-1], np.array(text)[1:]",
+        "return text, text[1:] + ['<end>']",
     ],
     "causal_weights": [
         TORCH + "return scores.masked_fill(m == 0, -torch.inf).softmax(1)",
@@ -67,6 +82,7 @@ RIGHT = {
     "decoder_mask": [
         "return np.tril(np.tile(real, (len(real), 1)))",
         REAL + "m[:, ~real] = False\nreturn m",
+        REAL + "return m & np.outer(real, real) | np.diag(~real)",
     ],
     "repaired": [
         "return causal_self_attention(x)[0]",
@@ -79,14 +95,15 @@ RIGHT = {
     "heads_of": [
         "return np.stack(np.split(x, heads, axis=1))",
         "return x.T.reshape(heads, -1, len(x)).transpose(0, 2, 1)",
+        "return [x[:, h::heads] for h in range(heads)]",
     ],
     "cache_mask": [
         "return np.tri(keys, dtype=bool)[-queries:]",
         "return np.arange(keys) <= np.arange(keys - queries, keys)[:, None]",
     ],
     "packed_window": [
-        "return packed(documents) & sliding_window(len(documents), width)",
-        BACK + "return np.triu(np.tril(same), k=1 - width)",
+        "return packed(documents) & sliding_window(len(documents), window)",
+        BACK + "return np.triu(np.tril(same), k=1 - window)",
     ],
     "tiny_model": [
         PREVIOUS + ATTEND + SCALE,
@@ -98,6 +115,7 @@ RIGHT = {
 
 WRONG = {
     "row_softmax": {
+        STARTER: "whole grid sums to 1",
         "return scores": "untouched",
         "return softmax(scores.T).T": "columns sum to 1",
         "e = np.exp(scores)\nreturn e / e.sum(1)": "keepdims",
@@ -105,19 +123,21 @@ WRONG = {
         "e = np.exp(scores - scores.max())\nreturn (e.T / e.sum(1)).T": "own",
     },
     "context_of": {
-        "return vectors": "untouched",
+        STARTER: "untouched",
         "return softmax(vectors @ query) @ vectors": "not divided",
-        "return vectors @ query / 2 @ vectors": "softmax",
+        "return vectors @ query / 2 @ vectors": "passing through softmax",
         "return softmax(vectors @ query / 2)": "shape (6,), not (4,)",
-        "return softmax(vectors @ query / 2) @ vectors": "should be",
+        "return softmax(vectors @ query / 2) @ vectors": "only a head size",
     },
     "future_shares": {
-        "return weights": "untouched",
+        STARTER: "whole row",
         "return np.triu(weights).sum(1)": "diagonal",
+        "return np.triu(weights, 1).sum(1) * 100": "percentage",
         "return np.tril(weights, -1).sum(1)": "past",
         "return np.triu(weights, 1).sum(0)": "columns",
     },
     "triangle": {
+        STARTER: "nothing is blocked",
         "return length": "shape (), not (6, 6)",
         "return np.tri(length, dtype=bool).T": (
             "row 0 reads 6 keys: your triangle is upside down"
@@ -130,32 +150,34 @@ WRONG = {
         "return np.eye(length, dtype=bool)": "row 1 reads keys [1]",
     },
     "masked_weights": {
-        "return scores": "untouched",
+        STARTER: "no effect",
         "return softmax(scores * allowed)": "become 0",
         "return softmax(scores) * allowed": "after softmax",
         "return softmax(np.where(allowed, -np.inf, scores))": "open cells",
         "return softmax(np.where(allowed, scores, -1e9))": "extreme",
         "w = softmax(scores) * allowed\nreturn (w.T / w.sum(1)).T": "extreme",
-        "scores[~allowed] = -np.inf\nreturn softmax(scores)": "overwrites",
+        "return softmax(scores + allowed)": "adding booleans",
     },
     "leaks": {
+        STARTER: "output 0 reads token 1",
         "return vectors": "True or False",
         "return True": "accuse",
         "return False": "no mask",
         PROBE + "return any(moved(i, i + 1) for i in range(T))": "accuse",
-        PROBE + "return any(moved(i, i) for i in range(T - 1))": "token 6",
+        PROBE + "return any(moved(i, i) for i in range(T - 1))": "token 5",
         PROBE + "return any(moved(i, 1) for i in range(1, T))": "output 1",
         PROBE + "return not any(moved(i, i) for i in range(T))": "swapped",
     },
     "shifted": {
+        STARTER: "its own input",
         "return text": "two lists",
         "return text[1:], text[:-1]": "token before",
         "return text, text[1:]": "4 inputs have 3 targets",
         "return text[:-2], text[2:]": "two tokens ahead",
-        "return text, text[1:] + text[:1]": "your targets are",
+        "return text, text[1:] + text[:1]": "wraps round",
     },
     "causal_weights": {
-        "return scores": "untouched",
+        STARTER: "and softmax runs down",
         TORCH + "return scores.masked_fill(m, -torch.inf).softmax(-1)": "open",
         TORCH
         + "return scores.masked_fill(~m, -torch.inf).softmax(0)": "columns",
@@ -163,48 +185,52 @@ WRONG = {
         "return scores.softmax(-1)": "no effect",
     },
     "decoder_mask": {
-        "return real": "untouched",
+        STARTER: "nothing is blocked",
         REAL + "return m": "padding is not",
-        REAL + "return m & real[:, None]": "rows",
+        REAL + "return m & real[:, None]": "not its rows",
         REAL + "return m & np.outer(real, real)": "not its rows",
         REAL + "return m | real": "need both",
     },
     "repaired": {
-        "return x": "untouched",
+        STARTER: "output 0 is all zeros",
         f"return softmax({SCORES}) * {TRI} @ x": "do not sum to 1",
         f"return softmax(np.where({TRI}.T, -np.inf, {SCORES})) @ x": "itself",
         f"return softmax({SCORES}) @ x": "nothing is masked",
         "return causal_self_attention(x)": "one array",
     },
     "causal_attention": {
-        "return v.copy()": "untouched",
+        STARTER: "unmixed",
         QK + "return softmax(s) @ v": "no mask",
         QK + "return softmax(s) * m @ v": "after softmax",
         QK + "return softmax(np.where(m.T, s, -np.inf)) @ v": "upside down",
         QK + "return softmax(np.where(m, s.T, -np.inf)) @ v": "swapped",
         QK + "return softmax(np.where(m, s, -np.inf)) @ k": "mix the keys",
+        QK + "return softmax(np.where(m.T, -np.inf, s)) @ v": "is closed",
+        QK + "return softmax(np.where(m, -np.inf, s)) @ v": "open cells",
     },
     "heads_of": {
-        "return x": "untouched",
-        "return x.reshape(len(x), heads, -1)": "shape",
+        STARTER: "row 1 of head 0",
+        "return x.reshape(len(x), heads, -1)": "(3, 2, 2), not (2, 3, 2)",
         "return x.T.reshape(heads, len(x), -1)": "numbers of token 1",
-        "return [x[:, h::heads] for h in range(heads)]": "neighbouring",
+        "return [x[:, :2]] * heads": "exactly one head",
+        "x[0] = x[0, ::-1]\nreturn np.split(x, heads, 1)": "other features",
     },
     "cache_mask": {
-        "return queries": "shape",
+        STARTER: "top left",
+        "return queries": "shape (), not (2, 6)",
         "return np.ones((queries, keys), bool)": "after them",
         "return np.tri(queries, keys, keys - queries - 1, bool)": "one short",
         "return np.tri(queries, keys, queries - keys, bool)": "should read",
     },
     "packed_window": {
-        "return documents": "untouched",
-        BACK + "return (back >= 0) & (back <= width) & same": "too wide",
-        BACK + "return (back >= 0) & (back < width)": "the one before",
-        BACK + "return (back < width) & same": "hides the future",
+        STARTER: "no window, and documents",
+        BACK + "return (back >= 0) & (back <= window) & same": "too large",
+        BACK + "return (back >= 0) & (back < window)": "the one before",
+        BACK + "return (back < window) & same": "hides the future",
         "return packed(documents)": "no window",
     },
     "tiny_model": {
-        "return x": "untouched",
+        STARTER: "pairs leak",
         ROLLED + ATTEND + SCALE: "round to the front",
         PREVIOUS + ATTEND + "return x / x.std(axis=0)": "15 of 15",
         ATTEND + SCALE: "no longer does",

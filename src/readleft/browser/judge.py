@@ -1,6 +1,25 @@
-"""Run an exercise's check, and the comparisons that checks share."""
+"""Run an exercise's check, and the comparisons that checks share.
+
+An exercise is a module of `readleft.exercises`, named after the function that
+it asks for. Its docstring is the hint. It has three functions: `starter` and
+`solution`, which the reader sees, and a `check` of this form:
+
+    def check(answer: judge.Answer) -> str:
+        for length in 4, 6:  # a small input first, since a refusal shows it
+            right = solution(length)
+            slips = {"your triangle is upside down": right.T}
+            found = judge.array(answer, length, shape=right.shape)
+            judge.compare(found, right, slips)
+        return "A closing remark."
+
+`slips` maps the name of each likely mistake to the result that it gives. Where
+several results are right, test what the task asks for, and raise `Mistake`.
+Call the answer through `array` or `call`: a refusal then prints the last input,
+what `solution` gives for it, and what the answer gave.
+"""
 
 import copy
+import inspect
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -8,6 +27,8 @@ from typing import Any
 import numpy as np
 
 Answer = Callable[..., Any]
+_TOLERANCE = 1e-6  # so that an answer may work in 32-bit floats
+_last: dict[str, Any] = {}  # the last call's "args" and "result"
 
 
 class Mistake(Exception):
@@ -17,43 +38,71 @@ class Mistake(Exception):
 def judge(name: str, names: dict[str, Any]) -> tuple[bool, str]:
     """Whether the reader's function is right, and what to tell them."""
     exercise = import_module(f"readleft.exercises.{name}")
-    try:
-        if not callable(names.get(name)):
-            raise Mistake(f"keep the function's name, {name}")
-        with np.errstate(all="ignore"):
-            return True, f"Right. {exercise.check(names[name])}"
-    except Mistake as mistake:
-        return False, f"Not yet: {mistake}."
+    if not callable(answer := names.get(name)):
+        return False, f"Not yet: keep the function's name, {name}."
+    _last.clear()
+    with np.errstate(all="ignore"):
+        try:
+            return True, f"Right. {exercise.check(answer)}"
+        except Exception as error:
+            if _last:
+                _print_last_call(answer, exercise.solution)
+            if not isinstance(error, Mistake):
+                raise
+            return False, f"Not yet: {error}."
+
+
+def _print_last_call(answer: Answer, solution: Answer) -> None:
+    inputs = zip(inspect.signature(solution).parameters, _last["args"])
+    shown = {f"Input {name}": value for name, value in inputs}
+    for name, value in borrowed(answer).items():
+        shown[f"Read from outside the function, {name}"] = value
+    shown["Expected"] = solution(*copy.deepcopy(_last["args"]))
+    if "result" in _last:
+        shown["Yours"] = _last["result"]
+    with np.printoptions(precision=4, suppress=True, threshold=200):
+        for label, value in shown.items():
+            text = str(value)
+            print(f"{label}:", text, sep="\n" if "\n" in text else " ")
+
+
+def borrowed(answer: Answer) -> dict[str, Any]:
+    """The data that a function reads from the page, and not from its input."""
+    if not inspect.isfunction(answer):
+        return {}
+    return {
+        name: value
+        for name, value in inspect.getclosurevars(answer).globals.items()
+        if not callable(value) and not inspect.ismodule(value)
+    }
 
 
 def sample(*shape: int, seed: int = 0) -> np.ndarray:
-    return np.random.default_rng(seed).standard_normal(shape)
+    """Seeded normal numbers, short enough for a refusal to show exactly."""
+    return np.random.default_rng(seed).standard_normal(shape).round(2)
 
 
 def call(answer: Answer, *args: Any) -> Any:
-    """The answer's result for copies of the arguments."""
-    given = copy.deepcopy(args)
-    result = answer(*given)
+    """The answer's result for copies of the arguments, which it may change."""
+    _last.clear()
+    _last["args"] = args
+    result = _last["result"] = answer(*copy.deepcopy(args))
     if result is None:
         raise Mistake("the function returns nothing")
-    for before, after in zip(args, given):
-        if isinstance(before, np.ndarray) and not np.array_equal(before, after):
-            raise Mistake("the function overwrites its input; work on a copy")
     return result
 
 
 def array(answer: Answer, *args: Any, shape: tuple[int, ...]) -> np.ndarray:
-    """Like `call`, for a result that is a new array of this shape."""
+    """Like `call`, for a result that is one array of this shape."""
     result = call(answer, *args)
-    if isinstance(result, tuple):
-        raise Mistake("return one array, not several")
     try:
         found = np.asarray(result)
-        found.astype(float)
-    except (TypeError, ValueError):
-        raise Mistake("return an array of numbers") from None
-    if any(isinstance(x, np.ndarray) and same(found, x) for x in args):
-        raise Mistake("the input comes back untouched")
+    except ValueError:  # its parts differ in shape
+        found = np.asarray(None)
+    if isinstance(result, tuple) and found.shape != shape:
+        raise Mistake("return one array, not several")
+    if found.dtype.kind not in "biuf":
+        raise Mistake("return an array of numbers")
     if found.shape != shape:
         raise Mistake(f"the result has shape {found.shape}, not {shape}")
     return found
@@ -61,43 +110,32 @@ def array(answer: Answer, *args: Any, shape: tuple[int, ...]) -> np.ndarray:
 
 def same(one: np.ndarray, other: np.ndarray) -> bool:
     return one.shape == other.shape and np.allclose(
-        one, other, atol=1e-6, equal_nan=True
+        one, other, atol=_TOLERANCE, equal_nan=True
     )
 
 
 def compare(
     found: np.ndarray, right: np.ndarray, slips: dict[str, np.ndarray]
 ) -> None:
-    """Insist on `right`. `slips` names the results of likely mistakes."""
-    if same(found, right):
-        return
-    for message, result in slips.items():
-        if same(found, result):
-            raise Mistake(message)
-    at = tuple(np.argwhere(~np.isclose(found, right, atol=1e-6))[0].tolist())
-    raise Mistake(
-        f"on a test input, entry {list(at)} is {float(found[at]):.4g} "
-        f"where it should be {float(right[at]):.4g}"
-    )
-
-
-def compare_masks(
-    found: np.ndarray, right: np.ndarray, slips: dict[str, np.ndarray]
-) -> None:
-    """Like `compare`, naming the first wrong row and then the mistake."""
-    if found.dtype != bool:
+    """Insist on `right`, naming the first of the slips that `found` equals."""
+    if right.dtype == bool and found.dtype != bool:
         raise Mistake(f"a mask holds booleans, and yours holds {found.dtype}")
     if same(found, right):
         return
-    row = int((found != right).any(axis=1).argmax())
-    count = int(found[row].sum())
-    fact = f"row {row} reads {count} key{'s' * (count != 1)}"
-    usual = {
-        "True means may read, and yours is inverted": ~right,
-        "nothing is blocked": right | True,
-    }
+    wrong = ~np.isclose(found, right, atol=_TOLERANCE, equal_nan=True)
+    at = tuple(np.argwhere(wrong)[0].tolist())
+    fact, usual = "", {}
+    place = f"entry {list(at)} is {found[at]:.6g}, not {right[at]:.6g}"
+    if right.dtype == bool and at:  # a mask: speak of the first wrong row
+        row = f"row {', '.join(map(str, at[:-1]))}".strip()
+        keys, wanted = (np.flatnonzero(x[at[:-1]]) for x in (found, right))
+        fact = f"{row} reads {len(keys)} key{'s' * (len(keys) != 1)}: "
+        place = f"{row} reads keys {keys}, and should read {wanted}"
+        usual["True means may read, and yours is inverted"] = ~right
+        usual["nothing is blocked"] = right | True
     for message, result in (slips | usual).items():
         if same(found, result):
-            raise Mistake(f"{fact}: {message}")
-    keys, wanted = (np.flatnonzero(x[row]).tolist() for x in (found, right))
-    raise Mistake(f"row {row} reads keys {keys}, and should read {wanted}")
+            raise Mistake(fact + message)
+    if any(np.array_equal(found, x) for x in _last["args"]):
+        raise Mistake("the input comes back untouched")
+    raise Mistake(place)

@@ -30,5 +30,5 @@ def check(answer: judge.Answer) -> str:
             ),
         }
         found = judge.array(answer, *shape, shape=shape)
-        judge.compare_masks(found, solution(*shape), slips)
+        judge.compare(found, solution(*shape), slips)
     return "The triangle ends in the bottom right corner."

@@ -22,10 +22,7 @@ def solution(scores):  # a (T, T) tensor
 
 
 def check(answer: judge.Answer) -> str:
-    def on_arrays(scores: np.ndarray) -> np.ndarray:
-        return answer(torch.tensor(scores))
-
-    for length in 6, 3:
+    for length in 3, 6:
         scores = judge.sample(length, length).astype(np.float32)
         allowed = np.tri(length, dtype=bool)
         right, inverted, upper = (
@@ -35,11 +32,17 @@ def check(answer: judge.Answer) -> str:
         wrong_cells = "masked_fill is given the open cells, and blocks them"
         slips = {
             wrong_cells: softmax(inverted),
-            f"{wrong_cells}; and that is not all": softmax(inverted.T).T,
+            f"{wrong_cells}; and softmax runs down the columns": (
+                softmax(inverted.T).T
+            ),
             "softmax runs down the columns, not over the keys": (
                 softmax(right.T).T
             ),
             "your triangle is upside down": softmax(upper),
+            "the diagonal is closed, so token 0 has nothing to read": (
+                softmax(np.where(allowed.T, -np.inf, scores))
+            ),
+            "the mask comes after softmax": softmax(scores) * allowed,
             "the mask has no effect; masked_fill returns a new tensor": (
                 softmax(scores)
             ),
@@ -47,6 +50,6 @@ def check(answer: judge.Answer) -> str:
                 softmax(scores * allowed)
             ),
         }
-        found = judge.array(on_arrays, scores, shape=scores.shape)
+        found = judge.array(answer, torch.tensor(scores), shape=scores.shape)
         judge.compare(found, softmax(right), slips)
     return "The same lines work in real PyTorch."

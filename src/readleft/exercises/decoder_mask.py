@@ -16,7 +16,7 @@ def solution(real):  # (T,): True for a token, False for padding
 
 
 def check(answer: judge.Answer) -> str:
-    for real in np.arange(6) < 4, np.arange(4) != 1:
+    for real in np.arange(4) < 2, np.arange(6) != 1:
         causal = np.tri(len(real), dtype=bool)
         slips = {
             "the future is hidden, but the padding is not": causal,
@@ -32,5 +32,9 @@ def check(answer: judge.Answer) -> str:
             "your triangle is upside down": causal.T & real,
         }
         found = judge.array(answer, real, shape=causal.shape)
-        judge.compare_masks(found, solution(real), slips)
-    return "No token reads the future or the filler."
+        # Nothing uses a padding token's output, so its row may read any
+        # earlier key, or itself, provided that it reads one.
+        free = (found <= causal).all(axis=1) & found.any(axis=1) & ~real
+        right = np.where(free[:, None], found != 0, solution(real))
+        judge.compare(found, right, slips)
+    return "No token reads the future or the padding."

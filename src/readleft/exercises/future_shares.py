@@ -17,11 +17,14 @@ def solution(weights):  # (T, T)
 
 
 def check(answer: judge.Answer) -> str:
-    for length in 6, 3:
+    for length in 3, 6:
         weights = softmax(judge.sample(length, length))
         slips = {
             "every share is 1, because you add up the whole row": (
                 starter(weights)
+            ),
+            "give each share as a fraction of 1, not as a percentage": (
+                100 * solution(weights)
             ),
             "the diagonal is counted, but a token is not its own future": (
                 np.triu(weights).sum(axis=1)

@@ -2,19 +2,21 @@
 and compare only the outputs before that position.
 """
 
+from itertools import combinations
+
 import numpy as np
 
-from readleft.attention import masked_attention
+from readleft.attention import softmax
 from readleft.browser import judge
 
 
-def starter(model, vectors):  # model maps (T, width) to (T, width)
+def starter(model, vectors):  # model maps (T, d_model) to (T, d_model)
     edited = vectors.copy()
     edited[-1] = 9
     return not np.array_equal(model(edited)[:-1], model(vectors)[:-1])
 
 
-def solution(model, vectors):  # model maps (T, width) to (T, width)
+def solution(model, vectors):  # model maps (T, d_model) to (T, d_model)
     before = model(vectors)
     for position in range(len(vectors)):
         edited = vectors.copy()
@@ -24,32 +26,49 @@ def solution(model, vectors):  # model maps (T, width) to (T, width)
     return False
 
 
+class _Model:
+    """Causal attention on a text of any length, with some later cells open."""
+
+    def __init__(self, name: str, *cells: tuple[int, int]) -> None:
+        self.name, self.cells = name, cells
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        # Each row touches only its open keys. So neither the rounding of a
+        # shorter text nor a NaN in a later token can look like a leak.
+        x = np.asarray(vectors, dtype=float)
+        context = np.empty_like(x)
+        for i, query in enumerate(x):
+            keys = x[[j <= i or (i, j) in self.cells for j in range(len(x))]]
+            context[i] = softmax(keys @ query / len(query) ** 0.5) @ keys
+        return context
+
+
 def check(answer: judge.Answer) -> str:
-    vectors, causal = judge.sample(7, 4), np.tri(7, dtype=bool)
+    vectors = judge.sample(6, 4)
+    future = list(combinations(range(len(vectors)), 2))
 
-    def verdict(allowed: np.ndarray) -> bool:
-        def model(x: np.ndarray) -> np.ndarray:
-            return masked_attention(x, x, x, allowed)[0]
-
+    def verdict(model: _Model) -> bool:
         found = judge.call(answer, model, vectors)
         if not isinstance(found, bool | np.bool):
             raise judge.Mistake("return True or False")
         return bool(found)
 
-    honest, unmasked = verdict(causal), verdict(causal | True)
-    if honest and not unmasked:
-        raise judge.Mistake("your verdicts are swapped; True means a leak")
-    if honest:
+    passes_unmasked = not verdict(_Model("attention with no mask", *future))
+    if verdict(_Model("causal attention")):
         raise judge.Mistake(
-            "you accuse causal attention; only the outputs before the edit "
-            "must stay still"
+            "your verdicts are swapped; True means a leak"
+            if passes_unmasked
+            else "you accuse causal attention; only the outputs before the "
+            "edit must stay still"
         )
-    if not unmasked:
+    if not verdict(_Model("attention with no mask", *future)):
         raise judge.Mistake("you pass attention with no mask at all")
-    for output, key in np.argwhere(~causal).tolist():
-        allowed = causal.copy()
-        allowed[output, key] = True
-        if not verdict(allowed):
+    for output, key in future:
+        name = f"attention in which only cell [{output}, {key}] leaks"
+        if not verdict(_Model(name, (output, key))):
             raise judge.Mistake(
                 f"you pass a model whose output {output} reads token {key}; "
                 "edit every token, and compare every output before it"

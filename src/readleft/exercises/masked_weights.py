@@ -1,5 +1,5 @@
-"""Hint: `np.where(allowed, scores, fill)` keeps the open scores. Which fill has
-an exponential of exactly zero?
+"""Hint: `np.where(allowed, scores, mask_value)` keeps the open scores. Which
+mask value has an exponential of exactly zero?
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ def solution(scores, allowed):  # both (T, T)
 
 
 def check(answer: judge.Answer) -> str:
-    scores, causal = judge.sample(5, 5), np.tri(5, dtype=bool)
+    scores, causal = judge.sample(4, 4), np.tri(4, dtype=bool)
     for allowed in causal, causal.T:
         slips = {
             "the mask has no effect": softmax(scores),
@@ -37,14 +37,14 @@ def check(answer: judge.Answer) -> str:
                 solution(scores, causal)
             ),
         }
-        found = judge.array(answer, scores, allowed, shape=(5, 5))
+        found = judge.array(answer, scores, allowed, shape=(4, 4))
         judge.compare(found, solution(scores, allowed), slips)
-    # With huge scores, a late mask leaves nothing and a finite fill gives way.
+    # Huge scores defeat a mask after softmax, and a finite mask value.
     for huge in scores * 1e4, scores - 1e12:
-        found = judge.array(answer, huge, causal, shape=(5, 5))
+        found = judge.array(answer, huge, causal, shape=(4, 4))
         if found[~causal].any() or not np.allclose(found.sum(axis=1), 1):
             raise judge.Mistake(
-                "it fails on extreme scores; fill with minus infinity itself, "
-                "before softmax"
+                "it fails on extreme scores; use minus infinity itself as the "
+                "mask value, before softmax"
             )
     return "Blocked cells get exactly zero, and each row still sums to 1."

@@ -8,24 +8,24 @@ from readleft.attention import softmax
 from readleft.browser import judge
 
 
-def starter(x):  # (T, width)
-    length, width = x.shape
-    scores = x @ x.T / width**0.5
+def starter(x):  # (T, d_k)
+    length, d_k = x.shape
+    scores = x @ x.T / d_k**0.5
     allowed = np.tril(np.ones((length, length), dtype=bool), k=-1)
     weights = softmax(scores) * allowed
     return weights @ x
 
 
-def solution(x):  # (T, width)
-    length, width = x.shape
-    scores = x @ x.T / width**0.5
+def solution(x):  # (T, d_k)
+    length, d_k = x.shape
+    scores = x @ x.T / d_k**0.5
     allowed = np.tril(np.ones((length, length), dtype=bool))
     weights = softmax(np.where(allowed, scores, -np.inf))
     return weights @ x
 
 
 def check(answer: judge.Answer) -> str:
-    for shape in (6, 4), (3, 5):
+    for shape in (3, 4), (6, 5):
         x = judge.sample(*shape)
         scores, causal = x @ x.T / shape[1] ** 0.5, np.tri(len(x), dtype=bool)
         slips = {

@@ -1,5 +1,5 @@
-"""Hint: The last token has nothing after it to guess, and the first is never
-guessed.
+"""Hint: The last token has nothing after it to predict, and the first is
+never a target.
 """
 
 from readleft.browser import judge
@@ -24,6 +24,10 @@ def check(answer: judge.Answer) -> str:
             raise judge.Mistake("return two lists: inputs, targets") from None
         if (inputs, targets) == solution(text):
             continue
+        # The last token may stay, with an end mark or an ignored target.
+        ends_in_mark = targets[:-1] == text[1:] and targets[-1] not in text
+        if inputs == text and ends_in_mark:
+            continue
         if inputs == targets:
             problem = "each target is its own input, so copying would do"
         elif (targets, inputs) == solution(text):
@@ -32,7 +36,9 @@ def check(answer: judge.Answer) -> str:
             problem = f"{len(inputs)} inputs have {len(targets)} targets"
         elif inputs[:1] == text[:1] and targets[:1] == text[2:3]:
             problem = "each target is two tokens ahead, not one"
+        elif targets == text[1:] + text[:1]:
+            problem = "the first token wraps round to become the last target"
         else:
-            problem = f"for {text}, your targets are {targets} after {inputs}"
+            problem = "each token but the last needs the next one as its target"
         raise judge.Mistake(problem)
-    return "Position i reads tokens 0 to i, and is graded on token i + 1."
+    return "Position i reads tokens 0 to i, and its target is token i + 1."

@@ -21,10 +21,10 @@ def check(answer: judge.Answer) -> str:
             "the diagonal is closed, but a token may read itself": (
                 np.tril(right, k=-1)
             ),
-            "each token can read the next one, which is its answer": (
+            "each token can read the next one, which is its target": (
                 np.tril(starter(length), k=1)
             ),
         }
         found = judge.array(answer, length, shape=right.shape)
-        judge.compare_masks(found, right, slips)
+        judge.compare(found, right, slips)
     return "Each token reads itself and the tokens before it."
