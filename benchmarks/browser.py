@@ -118,8 +118,8 @@ def run_rows(browser: Browser, url: str) -> Iterator[tuple[str, str, str]]:
     floor, ours = median(bare) / 1000, median(first) / 1000
     yield "A bare Pyodide start with NumPy", f"{floor:.2f} s", "none"
     result = f"{ours:.2f} s, {ours / floor:.2f} of a bare start"
-    yield "The first Run", result, "at most 1.2 of a bare start"
-    yield "A repeated Run of a core block", small, "instant"
+    yield "The first Run", result, "at most 1.05 of a bare start"
+    yield "A repeated Run of a core block", small, "at most 50 ms"
     with browser.new_page() as page:
         page.goto(f"{url}real/cheat/")
         training = block_with(page, "def train")
@@ -129,8 +129,6 @@ def run_rows(browser: Browser, url: str) -> Iterator[tuple[str, str, str]]:
             again(training, 3),
             "none",
         )
-        after = again(block_with(page, "models = {"), 5)
-        yield "A repeated Run of a block below that training", after, "none"
 
 
 def load_rows(

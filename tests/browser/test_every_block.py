@@ -86,12 +86,13 @@ def test_each_block_prints_its_documented_output_or_says_why_not(name, page):
         assert feedback.text_content().startswith("Right")
 
 
-def test_only_the_pandas_blocks_of_the_core_lessons_lack_run():
+def test_in_the_core_lessons_only_pandas_and_drawing_blocks_lack_run():
     lacking = {
         (name, index)
         for name in CORE
         for index, step in enumerate(steps(name))
         if step.stand_in is not None
+        and (documented(name)[index] or "Matplotlib" not in step.note)
     }
     assert lacking == {
         (n, i) for n in ("setup", "core/notebook") for i in (0, 1)

@@ -51,9 +51,30 @@ def test_only_heatmaps_may_import_matplotlib():
         "def heatmaps():\n    import matplotlib.pyplot",
         "heatmaps()",
         "import matplotlib.pyplot as plt\nplt.show()",
-        "report.draw()",
+        "report.draw(plt.gca())",
     )
     assert ["Needs Matplotlib" in s.note for s in steps] == [0, 0, 1, 1]
+
+
+def test_a_methods_name_decides_nothing():
+    assert planned("deck.draw()") == [Step()]
+    for change in "x.push(t)", "x.rows[0].push(t)", "x.last = t", "x[0] = t":
+        *_, step = planned("x = X()", f"import torch as t\n{change}", "f(x)")
+        assert "Needs PyTorch" in step.note
+
+
+def test_numpy_blocks_keep_run_after_a_drawing_or_a_framework():
+    steps = planned(
+        "import numpy as np\ntokens, x = ['a'], np.eye(2)",
+        "import matplotlib.pyplot as plt\n_, ax = plt.subplots()\n"
+        "for i, token in enumerate(tokens):\n"
+        "    ax.text(tokens.index(token), x.max(), token)",
+        "import torch\nfrom readleft import check_causal\n"
+        "np.testing.assert_equal(x, torch.eye(2))",
+        "for i, token in enumerate(tokens):\n    print(i, token, np.sum(x))",
+        "from readleft.masks import causal\nprint(check_causal(np.exp, x))",
+    )
+    assert [step.stand_in is None for step in steps] == [1, 0, 0, 1, 1]
 
 
 def test_the_subset_is_labelled():

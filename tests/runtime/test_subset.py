@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support.course import PAGES, documented
-from support.running import printed, worker_session
+from support.running import printed
 
 from readleft.browser import subset
 
@@ -94,8 +94,7 @@ def test_seeded_draws_of_any_size_and_order_are_pytorchs(seed, both):
 
 def test_the_lesson_prints_its_documented_outputs():
     blocks = [block.code for block in PAGES["core/pytorch"].blocks]
-    with worker_session(torch=True) as session:
-        assert printed(session, blocks) == documented("core/pytorch")
+    assert printed(blocks, torch=True) == documented("core/pytorch")
 
 
 @pytest.mark.parametrize(
@@ -111,6 +110,5 @@ def test_the_lesson_prints_its_documented_outputs():
     ],
 )
 def test_any_other_name_is_refused_clearly(code, name):
-    with worker_session(torch=True) as session:
-        (text,) = printed(session, [f"import torch\n{code}"])
+    (text,) = printed([f"import torch\n{code}"], torch=True)
     assert text.endswith(f": {name} is not in the browser subset")

@@ -1,10 +1,5 @@
 """Run a page's blocks: in Chromium, or in this process as the worker would."""
 
-import shutil
-import tempfile
-from contextlib import chdir, contextmanager
-from pathlib import Path
-
 from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 
@@ -59,24 +54,10 @@ def steps(name):
     return live.steps(PAGES[name], PROJECT)
 
 
-@contextmanager
-def worker_session(**options):
-    """A session on a copy of the data, whose effects end with it."""
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        folder = shutil.copytree(PROJECT.data, Path(scratch, "data"))
-        session = Session(folder, **options)
-        try:
-            yield session
-        finally:
-            session.run([], 0, print)
-
-
-def printed(session, blocks, target=None):
+def printed(blocks, **options):
     """Each block's text and error, as far as the run gets."""
     events = []
-    session.run(
-        blocks, len(blocks) - 1 if target is None else target, events.append
-    )
+    Session(PROJECT.data, **options).run(blocks, events.append)
     texts = [""] * (events[-1]["block"] + 1)
     for event in events:
         texts[event["block"]] += event.get("text", "") + event.get("error", "")

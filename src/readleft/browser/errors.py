@@ -6,6 +6,10 @@ import traceback
 _SHOWN = 4  # lines of a long chain of calls
 
 
+class NotInSubset(BaseException):
+    """Not an `Exception`, which code could catch and take for PyTorch's."""
+
+
 def describe(error: BaseException, current: str) -> str:
     """The error and the calls that led to it; `current` names the block."""
     frames = traceback.extract_tb(error.__traceback__)
@@ -25,9 +29,11 @@ def describe(error: BaseException, current: str) -> str:
 def _message(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, NotInSubset):
+        return f"NotInSubset: {error}"
     if isinstance(error, ModuleNotFoundError) and error.name:
         if error.name.startswith("torch."):
-            return f"ImportError: {error.name} is not in the browser subset"
+            return f"NotInSubset: {error.name} is not in the browser subset"
         return (
             f"ModuleNotFoundError: the browser has no {error.name}. "
             "It has NumPy, readleft and the standard library."

@@ -21,8 +21,8 @@ def answerer(
 
     def answer(request: dict[str, Any]) -> object:
         match request:
-            case {"run": blocks, "target": target}:
-                return session.run(blocks, target, report)
+            case {"run": blocks}:
+                return session.run(blocks, report) is None
             case {"check": name, "answer": code, "blocks": blocks}:
                 return session.check(name, code, blocks, report)
             case {"explore": name}:

@@ -1,63 +1,45 @@
-"""Run a page's blocks, always as if from the top in a new Python.
-
-A run starts from a clean state, since most blocks take a millisecond. After a
-slow block the state is recorded, and later runs of the same code start there.
+"""Run a page's blocks from the top, as a new Python would.
 
 A run reports events. Each has a `block` and one of `text`, `picture`, `error`
 or `done`.
 """
 
 import ast
+import builtins
 import io
 import linecache
-import os
+import math
 import random
+import shutil
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import (
-    contextmanager,
-    nullcontext,
-    redirect_stderr,
-    redirect_stdout,
-    suppress,
-)
+from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Any
+
+import numpy as np
 
 from readleft import plots
-from readleft.browser import errors, grids, names
-from readleft.browser.judge import judge
-from readleft.browser.snapshot import Snapshot, Unrecordable
+from readleft.browser import errors, grids
+from readleft.browser.swap import swapped
 
 MAX_TEXT = 20_000  # characters a block
 MAX_PICTURES = 12  # a block
-SLOW = 0.15  # seconds of work that are worth a snapshot
+# Assigning to a name in these, as in `np.tril = np.triu`, ends with the run.
+_RESTORED = builtins, math, random, sys, np, np.linalg, grids, plots
 
 Event = dict[str, Any]
-_SWAP = "from readleft.browser.grids import heatmaps"
-
-
-class _Checkpoint(NamedTuple):
-    blocks: list[str]
-    events: list[Event]
-    state: Snapshot
-
-
-class _NoInput(io.TextIOBase):
-    def read(self, size: int | None = -1) -> NoReturn:
-        raise OSError("code on a page cannot ask for input")
-
-    readline = read
+Report = Callable[[Event], None]
 
 
 class _Output(io.TextIOBase):
     """Passes on a block's text and pictures, up to the limits."""
 
-    def __init__(self, report: Callable[[Event], None]) -> None:
+    def __init__(self, report: Report) -> None:
         self.report = report
-        self.begin(0)
 
     def begin(self, block: int) -> None:
         self.block, self.room, self.pictures = block, MAX_TEXT, 0
@@ -79,150 +61,95 @@ class _Output(io.TextIOBase):
         elif self.pictures == MAX_PICTURES + 1:
             self.write(f"[Only the first {MAX_PICTURES} pictures are drawn.]\n")
 
-    def warn(self, message: Any, kind: type, *_: object) -> None:
-        self.write(f"{kind.__name__}: {message}\n")
-
 
 class Session:
-    def __init__(self, folder: Path, *, torch: bool = False) -> None:
-        """`folder` holds the data, and is where the code runs."""
-        self.folder, self.torch = folder, torch
-        self.names: dict[str, Any] = {"__name__": "__main__"}
-        self.checkpoints = [_Checkpoint([], [], Snapshot(self.names, folder))]
+    def __init__(self, data: Path, *, torch: bool = False) -> None:
+        """Each run works in a copy of the folder `data`."""
+        self.data, self.torch = data, torch
 
     def run(
         self,
         blocks: list[str],
-        target: int,
-        report: Callable[[Event], None],
-        then: Callable[[], None] | None = None,
-    ) -> bool:
-        """Run all the blocks, and say whether they succeeded.
+        report: Report,
+        then: Callable[[dict[str, Any]], None] | None = None,
+    ) -> BaseException | None:
+        """Run the blocks, and return the error that stopped them, if any.
 
-        Blocks before `target` may be replayed from a checkpoint. `then` is
-        called as a part of the last block.
+        `then` is called with their names, as a part of the last block.
         """
-        events: list[Event] = []
-
-        def record(event: Event) -> None:
-            events.append(event)
-            report(event)
-
-        with self._redirected(_Output(record)) as output:
-            start = self._rewind(blocks[:target])
-            for event in start.events:
-                record(event)
-            since = time.monotonic()
-            for index in range(len(start.blocks), len(blocks)):
+        names: dict[str, Any] = {"__name__": "__main__"}
+        output = _Output(report)
+        with self._fresh_state():
+            sys.stdout = sys.stderr = output
+            grids.show = output.show
+            for index, code in enumerate(blocks):
                 output.begin(index)
-                after = then if index == len(blocks) - 1 else None
-                if not self._execute(blocks[index], output, after):
-                    return False
+                file = f"<block {index}>"
+                linecache.cache[file] = (0, None, code.splitlines(True), file)
+                try:
+                    body = list(map(swapped, ast.parse(code, file).body))
+                    exec(compile(ast.Module(body, []), file, "exec"), names)
+                    if then and index == len(blocks) - 1:
+                        then(names)
+                except BaseException as error:
+                    output.send(error=errors.describe(error, file))
+                    return error
                 output.send(done=True)
-                if time.monotonic() - since > SLOW:
-                    self._remember(blocks[: index + 1], events)
-                    since = time.monotonic()
-        return True
+        return None
 
     def check(
-        self,
-        name: str,
-        answer: str,
-        blocks: list[str],
-        report: Callable[[Event], None],
-    ) -> tuple[bool, str]:
-        """Judge an answer, after as much of its lesson as it needs."""
-        needed = blocks[: names.blocks_needed(answer, blocks)]
-        verdicts = [(False, "Not yet: the code stops at an error.")]
+        self, name: str, answer: str, blocks: list[str], report: Report
+    ) -> tuple[bool | None, str]:
+        """Judge an answer, run after its lesson. `None` is no verdict."""
+        from readleft.browser.judge import judge  # Run need not wait for it
 
         def report_answer(event: Event) -> None:
-            if event["block"] == len(needed) or "error" in event:
+            if event["block"] == len(blocks) or "error" in event:
                 report(event)
 
-        def then() -> None:
-            verdicts.append(judge(name, self.names))
-
-        self.run([*needed, answer], len(needed), report_answer, then)
-        return verdicts[-1]
-
-    def _execute(
-        self, code: str, output: _Output, then: Callable[[], None] | None
-    ) -> bool:
-        file = f"<block {output.block}>"
-        linecache.cache[file] = (len(code), None, code.splitlines(True), file)
-        try:
-            tree = ast.parse(code, file)
-            tree.body = [
-                ast.parse(_SWAP).body[0] if names.defines_heatmaps(x) else x
-                for x in tree.body
-            ]
-            exec(compile(tree, file, "exec"), self.names)
-            if then:
-                then()
-        except BaseException as error:
-            output.send(error=errors.describe(error, file))
-            return False
-        return True
-
-    def _rewind(self, blocks: list[str]) -> _Checkpoint:
-        """Restore the latest checkpoint that these blocks lead to."""
-        while True:
-            last = self.checkpoints[-1]
-            if last.blocks == blocks[: len(last.blocks)]:
-                with suppress(ValueError):  # an array was resized or locked
-                    last.state.restore()
-                    break
-            self.checkpoints.pop()
-        os.chdir(self.folder)
-        if not last.blocks:
-            random.seed()
-            if generator := sys.modules.get("numpy.random"):
-                generator.seed()
-        return last
-
-    def _remember(self, blocks: list[str], events: list[Event]) -> None:
-        if not self.torch:  # the subset's random state is not recorded
-            with suppress(Unrecordable):
-                state = Snapshot(self.names, self.folder)
-                self.checkpoints.append(_Checkpoint(blocks, events[:], state))
+        verdicts = []
+        error = self.run(
+            [*blocks, answer],
+            report_answer,
+            then=lambda names: verdicts.append(judge(name, names)),
+        )
+        if isinstance(error, errors.NotInSubset | ModuleNotFoundError):
+            return None, "Not checked: the code uses what the browser lacks."
+        if error is not None:
+            return False, "Not yet: the code stops at an error."
+        return verdicts[0]
 
     @contextmanager
-    def _redirected(self, output: Any) -> Iterator[_Output]:
-        with (
-            redirect_stdout(output),
-            redirect_stderr(output),
-            warnings.catch_warnings(),
-            _set(sys, "stdin", _NoInput()),
-            _set(grids, "show", output.show),
-            _set(plots, "heatmaps", grids.heatmaps),
-            _torch_subset() if self.torch else nullcontext(),
-        ):
-            warnings.showwarning = output.warn
-            yield output
+    def _fresh_state(self) -> Iterator[None]:
+        """Undo at the end whatever a run does to files, settings or modules."""
+        with ExitStack() as stack:
+            enter = stack.enter_context
+            folder = enter(TemporaryDirectory(ignore_cleanup_errors=True))
+            enter(chdir(shutil.copytree(self.data, Path(folder, "data"))))
+            enter(np.printoptions())
+            enter(np.errstate())
+            enter(warnings.catch_warnings())
+            if self.torch:
+                from readleft.browser import subset  # one page needs it
+
+                enter(subset.installed())
+            for module in _RESTORED:
+                stack.callback(_restore, module, vars(module).copy())
+            random.seed()
+            if "numpy.random" in sys.modules:  # it is slow to import
+                np.random.seed()
+            sys.stdin, plots.heatmaps = io.StringIO(), grids.heatmaps
+            warnings.showwarning = _show_warning
+            yield
 
 
-@contextmanager
-def _torch_subset() -> Iterator[None]:
-    from readleft.browser import subset  # one page needs it
-
-    def take_out() -> dict[str, Any]:
-        found = [x for x in sys.modules if x.partition(".")[0] == "torch"]
-        return {name: sys.modules.pop(name) for name in found}
-
-    real = take_out()  # where tests run this beside PyTorch
-    sys.modules.update(subset.modules())
-    try:
-        yield
-    finally:
-        take_out()
-        sys.modules.update(real)
+def _restore(module: ModuleType, saved: dict[str, Any]) -> None:
+    names = module.__dict__
+    names.update(saved)
+    for name in names.keys() - saved.keys():
+        if not isinstance(names[name], ModuleType):  # a lazy import stays
+            del names[name]
 
 
-@contextmanager
-def _set(owner: object, name: str, value: object) -> Iterator[None]:
-    before = getattr(owner, name)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        setattr(owner, name, before)
+def _show_warning(message: Any, category: type, *_: Any, **__: Any) -> None:
+    print(f"{category.__name__}: {message}", file=sys.stderr)

@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from readleft.browser import names
+from readleft.course import names
 from readleft.guard.page import Block, Page, edited
 from readleft.guard.project import Project
 from readleft.guard.render import pictures

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from readleft.browser import names
+from readleft.browser.swap import swapped
+from readleft.course import names
 from readleft.guard.store import imports
 
 _PRESENT = {*sys.stdlib_module_names, "numpy", "readleft"}
@@ -43,17 +44,22 @@ def plan(
     """
     present = _PRESENT | ({"torch"} if torch else set())
     lost: dict[str, set[str]] = {}  # the libraries that each name lacks
+    modules: set[str] = set()  # `np.save(...)` does not change `np`
     steps = []
     for code in blocks:
         statements = names.parse(code)
-        suspect = "import" in code or ".draw" in code  # walking trees is slow
         lacking: set[str] = set()
         rest = []
         for statement in statements:
-            needs = _libraries(statement) - present if suspect else set()
+            needs: set[str] = set()
+            if "import" in code:  # walking trees is slow
+                needs |= imports(ast.unparse(swapped(statement))) - present
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                modules |= names.binds(statement)
             if needs or lost:
                 needs.update(*(lost.get(n, ()) for n in names.reads(statement)))
-                lost |= dict.fromkeys(names.binds(statement), needs)
+                changed = names.changes(statement) - modules
+                lost |= dict.fromkeys(names.binds(statement) | changed, needs)
             lacking |= needs
             if not needs:
                 rest.append(statement)
@@ -72,17 +78,7 @@ def plan(
     return steps
 
 
-def _libraries(statement: ast.stmt) -> set[str]:
-    if names.defines_heatmaps(statement):
-        return set()
-    draws = any(  # the checker's `Report.draw`
-        isinstance(node, ast.Attribute) and node.attr == "draw"
-        for node in ast.walk(statement)
-    )
-    return {*imports(ast.unparse(statement)), *["matplotlib"] * draws}
-
-
 def _remark(statements: list[ast.stmt], torch: bool) -> str:
-    if any(map(names.defines_heatmaps, statements)):
+    if any(swapped(x) is not x for x in statements):
         return "The browser swaps in a heatmaps function of its own."
     return "Runs on a small subset of PyTorch, built on NumPy." if torch else ""

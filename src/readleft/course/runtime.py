@@ -14,6 +14,7 @@ REQUIRE = "READLEFT_REQUIRE_RUN"
 _SOURCES = (
     "*.py",
     "browser/**/*.py",
+    "course/__init__.py",  # by which `readleft` knows that it is whole
     "exercises/*.py",
     "sentence/*.py",
     "checks/*.py",

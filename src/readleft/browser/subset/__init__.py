@@ -3,6 +3,9 @@
 It has 32-bit floats, 64-bit integers and booleans, and no gradients.
 """
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -19,6 +22,23 @@ from readleft.browser.subset.tensor import (
 )
 
 _METHODS = "abs", "amax", "softmax", "sum", "transpose", "tril", "triu"
+
+
+@contextmanager
+def installed() -> Iterator[None]:
+    """Make `import torch` give the subset."""
+
+    def take_out() -> dict[str, ModuleType]:
+        found = [x for x in sys.modules if x.partition(".")[0] == "torch"]
+        return {name: sys.modules.pop(name) for name in found}
+
+    real = take_out()  # where tests run this beside PyTorch
+    sys.modules.update(modules())
+    try:
+        yield
+    finally:
+        take_out()
+        sys.modules.update(real)
 
 
 def modules() -> dict[str, ModuleType]:

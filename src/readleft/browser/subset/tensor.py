@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from readleft.attention import softmax
+from readleft.browser.errors import NotInSubset
 
 
 class DType(NamedTuple):
@@ -35,8 +36,7 @@ class Size(tuple):
 def absent(what: str, *, attribute: str = "") -> NoReturn:
     if attribute.startswith("_"):  # Python and NumPy probe for such names
         raise AttributeError(attribute)
-    # `from torch import x` would replace the message of an AttributeError.
-    raise NotImplementedError(f"{what}{attribute} is not in the browser subset")
+    raise NotInSubset(f"{what}{attribute} is not in the browser subset")
 
 
 def strict(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -3,7 +3,6 @@
 import ast
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_FILLERS = {"add", "append", "extend", "insert", "setdefault", "update"}
 
 
 def reads(statement: ast.stmt) -> set[str]:
@@ -19,7 +18,7 @@ def reads(statement: ast.stmt) -> set[str]:
 
 
 def binds(node: ast.AST) -> set[str]:
-    """The names that it assigns, imports, defines or fills in."""
+    """The names that it assigns, imports or defines."""
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             return {node.name}
@@ -27,31 +26,29 @@ def binds(node: ast.AST) -> set[str]:
             return {node.asname or node.name.partition(".")[0]}
         case ast.Name(ctx=ast.Store()):
             return {node.id}
-        case ast.Subscript(value=ast.Name(name), ctx=ast.Store()):
-            return {name}
-        case ast.Attribute(value=ast.Name(name)) if node.attr in _FILLERS:
-            return {name} - {"np"}
         case ast.comprehension():
             return set()
     return set().union(*map(binds, ast.iter_child_nodes(node)))
 
 
-def defines_heatmaps(statement: ast.stmt) -> bool:
-    """Whether this is the definition that the browser swaps for its own."""
-    return (
-        isinstance(statement, ast.FunctionDef)
-        and statement.name == "heatmaps"
-        and "matplotlib" in ast.unparse(statement)
-    )
+def changes(node: ast.AST) -> set[str]:
+    """The names whose values it may change in place.
 
-
-def blocks_needed(code: str, blocks: list[str]) -> int:
-    """How many of the first blocks it takes to bind what `code` reads."""
-    wanted = set().union(*map(reads, parse(code)))
-    for count in range(len(blocks), 0, -1):
-        if any(wanted & binds(x) for x in parse(blocks[count - 1])):
-            return count
-    return 0
+    That is `x` in `x[0] = 1` and in `x.a = 1`, and in a call of any method of
+    `x` whose result is not used.
+    """
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return set()
+        case (
+            ast.Subscript(owner, ctx=ast.Store())
+            | ast.Attribute(owner, ctx=ast.Store())
+            | ast.Expr(ast.Call(ast.Attribute(owner)))
+        ):
+            while isinstance(owner, ast.Subscript | ast.Attribute):
+                owner = owner.value
+            return {owner.id} if isinstance(owner, ast.Name) else set()
+    return set().union(*map(changes, ast.iter_child_nodes(node)))
 
 
 def parse(code: str) -> list[ast.stmt]:
