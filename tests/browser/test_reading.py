@@ -1,11 +1,15 @@
 """The built site, as a reader meets it."""
 
+import io
+
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 from support.course import PAGES, documented
 
 pytestmark = pytest.mark.browser
 PHONE = {"width": 375, "height": 700}
+COLOUR = "(node, name) => getComputedStyle(node).getPropertyValue(name)"
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -51,13 +55,17 @@ def test_search_finds_a_lesson(visit):
     expect(links.first).to_be_visible(timeout=20_000)
 
 
-def test_the_pictures_follow_the_theme_switch(visit):
+@pytest.mark.parametrize("switched", [False, True])
+def test_a_picture_has_the_themes_colours(visit, switched):
     page = visit("core/leak", color_scheme="light")
+    if switched:
+        page.get_by_title("Switch to dark").click()
     picture = page.locator(".readleft-pictures img").first
-    light = picture.screenshot()
-    page.get_by_title("Switch to dark").click()
-    expect(picture).to_have_css("color-scheme", "dark")
-    assert picture.screenshot() != light
+    pixels = 255 * imread(io.BytesIO(picture.screenshot()))[..., :3]
+    for name in "paper", "deep":
+        colour = picture.evaluate(COLOUR, f"--readleft-{name}")
+        apart = abs(pixels - [*bytes.fromhex(colour[1:])]).max(axis=-1)
+        assert (apart < 10).mean() > 0.01, name
 
 
 def test_mathematics_is_in_the_html(visit):

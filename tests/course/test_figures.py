@@ -81,5 +81,5 @@ def test_the_home_page_draws_all_cells_and_then_a_triangle(run_afresh):
         "With the mask",
     ]
     cells = re.findall(r">(\d\.\d\d)</text>", masked["svg"])
-    assert len(cells) == 36 + 21
-    assert cells[36:42] == ["1.00", "0.50", "0.50", "0.29", "0.34", "0.37"]
+    assert len(cells) == 21  # and none of the other panel's
+    assert cells[:6] == ["1.00", "0.50", "0.50", "0.29", "0.34", "0.37"]

@@ -1,16 +1,29 @@
+"""The pictures, judged by what is painted."""
+
+import base64
 import inspect
+import io
 import re
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
 
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 
 from readleft.browser import grids
-from readleft.plots import heatmaps
+from readleft.guard.compare import same_picture
+from readleft.guard.plotted import digest
+from readleft.plots import arrows, heatmaps
+
+CSS = (Path(__file__).parents[2] / "docs/assets/course.css").read_text("utf-8")
+COLOURS = re.findall(r"--readleft-(\w+): (#\w{6})", CSS)
+LIGHT, DARK = dict(COLOURS[::-1]), dict(COLOURS)
+FUTURE = ~np.tri(3, dtype=bool)
 
 
 @pytest.fixture
@@ -22,9 +35,23 @@ def show(monkeypatch):
         monkeypatch.setattr(plt, "show", lambda: figures.append(plt.gcf()))
         heatmaps(*args, **options)
         (figure,) = figures
-        return [ax for ax in figure.axes if ax.images]
+        figure.draw_without_rendering()
+        return figure.axes
 
     return show
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """Call the browser's heatmaps, and return the pictures that it hands on."""
+
+    def run(*args, **options):
+        pictures = []
+        monkeypatch.setattr(grids, "show", pictures.append)
+        grids.heatmaps(*args, **options)
+        return pictures
+
+    return run
 
 
 def contrast(*colours):
@@ -37,158 +64,177 @@ def contrast(*colours):
     return (light + 0.05) / (dark + 0.05)
 
 
-def ticks(axis):
-    labels = [label.get_text() for label in axis.get_ticklabels()]
-    return dict(zip(axis.get_ticklocs(), labels))
+def words(ax):
+    return [text.get_text() for text in ax.texts]
 
 
-def texts(tmp_path, panels, tokens=None):
-    path = tmp_path / "grid.svg"
-    with matplotlib.rc_context({"svg.fonttype": "none"}):
-        heatmaps(panels, tokens, str(path))
-    return re.findall(r">([^<>]+)</text>", path.read_text("utf-8"))
+def at(ax, word):
+    """Where a word stands: from the top left, each time that it does."""
+    found = (text for text in ax.texts if text.get_text() == word)
+    return sorted((text.get_position() for text in found), key=lambda x: x[1])
 
 
-def test_a_small_weight_is_written_and_a_blocked_cell_is_not(tmp_path):
-    drawn = texts(tmp_path, {"w": np.array([[0.001, 0], [0.25, -np.inf]])})
-    assert [text for text in drawn if "." in text] == ["0.00", "0.25"]
-    assert {"query", "key"} <= set(drawn)
+def fills(ax):
+    return [to_hex(colour) for colour in ax.collections[0].get_facecolors()]
 
 
-def test_tokens_and_titles_stay_text(tmp_path):
-    drawn = texts(tmp_path, {"$t$": np.eye(2)}, ["$x$", r"$\oops$"])
-    assert (drawn.count("$x$"), drawn.count(r"$\oops$")) == (2, 2)
-    assert "$t$" in drawn
+def strokes(ax, colour):
+    lines = ax.collections[-1]
+    pairs = zip(lines.get_segments(), lines.get_edgecolors())
+    return [points for points, own in pairs if to_hex(own) == LIGHT[colour]]
 
 
-def test_queries_run_down_and_keys_run_across(show):
-    (ax,) = show({"w": [[1, 2, 3], [4, 5, 6]]})
-    assert ax.images[0].get_array().tolist() == [[1, 2, 3], [4, 5, 6]]
-    assert ax.yaxis_inverted()
-    assert (ax.get_ylabel(), ax.get_xlabel()) == ("query", "key")
-    assert ticks(ax.xaxis) == {0: "0", 1: "1", 2: "2"}
-    assert ticks(ax.yaxis) == {0: "1", 1: "2"}
+def test_blocked_small_nan_and_a_leak_are_four_looks(show):
+    grid = [[0, -np.inf, 1e-30, np.nan, 1, 0.5]]
+    (ax,) = show({"w": grid}, leaks=np.arange(6) == 5)
+    assert fills(ax) == [LIGHT[x] for x in ("pale", "nan", "deep", "leak")]
+    assert words(ax)[-4:] == ["≈0", "NaN", "1.00", "0.50"]
+    hatching = np.concatenate(strokes(ax, "hatch"))[:, 0]
+    assert hatching.min() < at(ax, "0")[0][0] < at(ax, "1")[0][0]
+    assert at(ax, "1")[0][0] < hatching.max() < at(ax, "≈0")[0][0]
 
 
-def test_fewer_queries_than_keys_take_the_last_tokens(show):
-    (ax,) = show({"cache": np.ones((2, 3))}, ["a", "b", "c", "unused"])
-    assert ticks(ax.xaxis) == {0: "a", 1: "b", 2: "c"}
-    assert ticks(ax.yaxis) == {0: "b", 1: "c"}
+def test_nan_is_marked_where_there_is_no_room_to_write_it(show):
+    (ax,) = show({"w": np.where(np.eye(16), np.nan, 0.5)})
+    assert words(ax).count("×") == 16
+
+
+def test_a_blocked_cell_is_no_leak(show):
+    open_, masked = show({"a": np.ones((3, 3)), "b": np.tri(3)}, leaks=FUTURE)
+    assert [x == LIGHT["leak"] for x in fills(open_)] == [*FUTURE.flat]
+    assert fills(masked) == [LIGHT["deep"]] * 6
+
+
+def test_each_panel_may_have_its_own_leaks(show):
+    panels = show(dict.fromkeys("ab", np.ones((3, 3))), leaks=[False, FUTURE])
+    assert [fills(ax).count(LIGHT["leak"]) for ax in panels] == [0, 3]
+
+
+def test_the_followed_row_is_outlined_and_has_its_note(show):
+    notes = [["", "note", ""]]
+    (ax,) = show({"w": np.eye(3)}, [*"abc"], row=1, notes=notes)
+    (outline,) = strokes(ax, "ink")
+    (_, top), (right, bottom) = outline.min(axis=0), outline.max(axis=0)
+    a, b, c = (at(ax, token)[1][1] for token in "abc")
+    assert a < top < b < bottom < c
+    [(x, y)] = at(ax, "note")
+    assert x > right and y == b
+
+
+def test_each_value_stands_under_its_key_and_beside_its_query(show):
+    grid = [[Fraction(1, 4), 0, -3], [1, 0.126, 0]]
+    (ax,) = show({"w": grid}, ["a", "b", "c", "unused"])
+    cells = {"0.25": "ba", "-3.00": "bc", "1.00": "ca", "0.13": "cb"}
+    for value, (query, key) in cells.items():
+        assert at(ax, value) == [(at(ax, key)[0][0], at(ax, query)[1][1])]
+    assert {"query ↓", "key →"} < set(words(ax))
+    assert "unused" not in words(ax)
+
+
+def test_the_rows_may_have_tokens_of_their_own(show):
+    (ax,) = show({"w": np.ones((3, 2))}, ["a", "b"], queries=[*"xyz"])
+    assert words(ax)[-5:] == [*"abxyz"]
 
 
 def test_keys_beyond_the_last_token_are_numbered(show):
     (ax,) = show({"cache": np.ones((3, 4))}, ["a", "b"])
-    assert ticks(ax.xaxis) == {0: "a", 1: "b", 2: "2", 3: "3"}
-    assert ticks(ax.yaxis) == {0: "b", 1: "2", 2: "3"}
+    assert words(ax)[-7:] == [*"ab23", *"b23"]
 
 
 @pytest.mark.parametrize(("keys", "named"), [(20, True), (21, False)])
 def test_tokens_label_a_grid_until_it_is_crowded(show, keys, named):
     (ax,) = show({"mask": np.tri(keys)}, ["word"] * keys)
-    assert ("word" in ticks(ax.xaxis).values()) == named
+    assert words(ax).count("word") == 2 * keys * named
 
 
-@pytest.mark.parametrize(("keys", "every"), [(12, True), (13, False)])
-def test_every_position_is_numbered_until_the_grid_is_crowded(
-    show, keys, every
-):
-    (ax,) = show({"mask": np.tri(keys)})
-    assert (list(ticks(ax.xaxis)) == list(range(keys))) == every
+@pytest.mark.parametrize(("keys", "written"), [(12, True), (16, False)])
+def test_a_scale_replaces_values_that_do_not_fit(show, keys, written):
+    (ax,) = show({"w": np.full((keys, keys), 0.25)})
+    assert words(ax).count(".25") == keys * keys * written
+    assert ("0.25" in words(ax)) != written
 
 
-def test_tokens_slant_to_make_room_and_numbers_stand_upright(show):
-    (words,) = show({"mask": np.tri(6)}, ["greenhouse"] * 6)
-    (numbers,) = show({"mask": np.tri(6)})
-    assert 0 < words.get_xticklabels()[0].get_rotation() < 90
-    assert numbers.get_xticklabels()[0].get_rotation() == 0
-
-
-def test_panels_stand_left_to_right_in_the_order_given(show):
-    panels = show({"mask": np.tri(2), "big": np.eye(9) / 2, "w": [[0.5]]})
-    figure = panels[0].get_figure(root=True)
-    figure.draw_without_rendering()
-    assert [ax.get_title() for ax in panels] == ["mask", "big", "w"]
-    for left, right in pairwise(panels):
-        assert left.bbox.x1 < right.bbox.x0
-    for ax in figure.axes:  # no title, label or colour bar is cut off
-        page, box = figure.bbox, ax.get_tightbbox()
-        assert page.contains(*box.min) and page.contains(*box.max)
+def test_panels_share_one_scale_that_includes_zero(show):
+    first, second = show({"a": [[1e-9, 0.5]], "b": [[0.5, 2]]})
+    assert fills(first)[0] == LIGHT["pale"]
+    assert fills(first)[1] == fills(second)[0]
+    assert fills(second)[1] == LIGHT["deep"]
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "scale"),
+    "options",
+    [{}, {"small": True}, {"layout": arrows}, {"notes": [["100.0%"] * 6] * 3}],
+)
+def test_panels_stand_in_order_and_no_text_leaves_its_own(show, options):
+    tokens = ["greenhouse", "sensor", "reports", "soil", "is", "antidisestab"]
+    titles = ["a", "A title that is too long for one line\nand a remark", "c"]
+    panels = show(dict.fromkeys(titles, np.tri(6) / 2), tokens, **options)
+    assert [ax.get_title() for ax in panels] == titles
+    for left, right in pairwise(panels):
+        assert left.bbox.x1 <= right.bbox.x0 + 1e-6
+    for ax in panels:
+        for text in ax.texts:
+            box = text.get_window_extent()
+            assert ax.bbox.contains(*box.min), text
+            assert ax.bbox.contains(*box.max), text
+
+
+def test_an_arrow_runs_from_each_open_key_to_its_query(show):
+    grid = [[0, 0, 1], [0, 0, 0], [0.5, 0, 0]]
+    (ax,) = show({"w": grid}, [*"abc"], leaks=FUTURE, layout=arrows)
+    a, c = at(ax, "a")[0][0], at(ax, "c")[0][0]
+    [back], [forward] = strokes(ax, "leak"), strokes(ax, "deep")
+    assert back[[0, -1], 0].tolist() == [c, a]
+    assert forward[[0, -1], 0].tolist() == [a, c]
+    thick, thin = ax.collections[1].get_linewidths()
+    assert thick == 2 * thin
+
+
+@pytest.mark.parametrize(
+    ("panels", "options", "message"),
     [
-        ([0.25, 0.5], [0.125, 0.75], (0, 0.75)),
-        ([-2, np.inf], [3, np.nan], (-2, 3)),
-        ([0.5, 0], [0.25, -np.inf], (0, 0.5)),
-        ([0, 0], [0, 0], (0, 1)),
-        ([-2, -1], [-0.5, -0.25], (-2, 0)),
+        ({}, {}, "give panels"),
+        ({"w": [1, 2]}, {}, r"'w' has shape \(2,\)"),
+        ({"w": np.eye(2)}, {"leaks": FUTURE}, r"leaks has shape \(3, 3\)"),
+        ({"w": np.eye(2)}, {"leaks": [False] * 2}, "an entry for each"),
+        ({"w": np.eye(2)}, {"row": 2}, "`row` or `notes` does not fit"),
+        ({"w": np.eye(2)}, {"notes": [["a"]]}, "`row` or `notes` does not fit"),
     ],
 )
-def test_panels_share_one_scale_that_includes_zero(show, first, second, scale):
-    panels = show({"first": [first], "second": [second]})
-    assert [ax.images[0].get_clim() for ax in panels] == [scale, scale]
+def test_what_cannot_be_drawn_is_refused(panels, options, message):
+    with pytest.raises(ValueError, match=message):
+        heatmaps(panels, **options)
 
 
-def test_hatching_shows_through_zero_and_non_finite_cells_only(show):
-    (ax,) = show({"w": [[0, -np.inf, np.inf, np.nan, 1e-30, -1, 1]]})
-    image = ax.images[0]
-    opacity = image.to_rgba(image.get_array())[..., 3]
-    assert opacity.tolist() == [[0, 0, 0, 0, 1, 1, 1]]
-    assert ax.patch.get_hatch()
-    assert contrast(ax.patch.get_edgecolor(), ax.get_facecolor()) > 2
+@pytest.mark.parametrize("side", [16, 64])
+def test_the_guard_sees_values_and_leaks_that_are_only_colours(show, side):
+    grid = np.random.default_rng(0).random((side, side))
+    seen = digest(*show({"w": grid}))
+    assert same_picture(seen, digest(*show({"w": grid + 1e-9})))
+    assert not same_picture(seen, digest(*show({"w": grid.T})))
+    leak = grid == grid.max()
+    assert not same_picture(seen, digest(*show({"w": grid}, leaks=leak)))
 
 
-def test_each_value_is_centred_in_its_own_cell(show):
-    (ax,) = show({"w": [[Fraction(1, 4), 0, -3], [1, 0.126, 0]]})
-    assert {text.get_position(): text.get_text() for text in ax.texts} == {
-        (0, 0): "0.25",
-        (2, 0): "-3.00",
-        (0, 1): "1.00",
-        (1, 1): "0.13",
-    }
-    assert {(t.get_ha(), t.get_va()) for t in ax.texts} == {("center",) * 2}
+@pytest.mark.parametrize("look", [LIGHT, DARK])
+def test_values_are_legible_and_a_leak_shows_without_hue(look):
+    for fill in "pale", "deep":
+        assert contrast(look["ink"], look[fill]) > 4.5
+        assert contrast(look["leak"], look[fill]) > 2
+    for fill in "leak", "nan":
+        assert contrast(look["paper"], look[fill]) > 4.5
 
 
-def test_values_fit_their_cells_in_panels_that_fill_the_picture(show):
-    ax, *_ = show({title: np.eye(8) / 2 for title in "abc"})
-    figure = ax.get_figure(root=True)
-    figure.draw_without_rendering()
-    assert ax.texts[0].get_window_extent().width < ax.bbox.width / 8
-    assert ax.bbox.height > figure.bbox.height / 2
-
-
-def test_cells_are_sharp_and_legible_whatever_the_readers_style(show):
-    values = np.linspace(-3, 5, 64)
-    style = {"image.cmap": "Greys", "image.interpolation": "bilinear"}
-    with matplotlib.rc_context(style):
-        (ax,) = show({"w": values.reshape(8, 8)})
-    assert ax.images[0].get_interpolation() in ("none", "nearest")
-    cells = ax.images[0].to_rgba(values)
-    for text, cell in zip(ax.texts, cells, strict=True):
-        assert contrast(text.get_color(), cell) > 3, text
-
-
-@pytest.mark.parametrize(("keys", "values", "bars"), [(8, 8, 0), (9, 0, 1)])
-def test_a_colour_bar_replaces_values_that_do_not_fit(show, keys, values, bars):
-    (ax,) = show({"w": np.full((1, keys), 0.5)})
-    assert len(ax.texts) == values
-    assert len(ax.figure.axes) == 1 + bars
-    assert bool(ax.images[0].colorbar) == bars
-
-
-def test_a_mask_has_lines_between_its_cells_and_no_values(show):
-    (ax,) = show({"mask": np.tri(3, 4, 1, dtype=bool)})
-    across, down = (np.array(c.get_segments()).tolist() for c in ax.collections)
-    assert across == [[[-0.5, y], [3.5, y]] for y in (0.5, 1.5)]
-    assert down == [[[x, -0.5], [x, 2.5]] for x in (0.5, 1.5, 2.5)]
-    assert not ax.texts
-
-
-def test_lines_do_not_bury_the_cells_of_a_large_mask(show):
-    (ax,) = show({"mask": np.tri(128)})
-    cell = ax.bbox.width / 128 * 72 / ax.figure.dpi  # points
-    assert max(lines.get_linewidth()[0] for lines in ax.collections) < cell / 4
+def test_tokens_and_titles_stay_text(tmp_path, run):
+    panels, tokens = {"$t$ <b>": np.eye(2)}, [r"$\oops$", "</text>&"]
+    path = tmp_path / "grid.svg"
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        heatmaps(panels, tokens, str(path))
+    for svg in path.read_text("utf-8"), run(panels, tokens)[0]["svg"]:
+        drawn = [*ElementTree.fromstring(svg).itertext()]
+        assert [drawn.count(x) for x in (*panels, *tokens)] == [1, 2, 2]
+    [picture] = run({"w": [[1]]}, ["a\x01"])
+    assert r"a\x01" in ElementTree.fromstring(picture["svg"]).itertext()
 
 
 def test_closing_the_window_leaves_the_readers_own_figure_open(monkeypatch):
@@ -202,10 +248,27 @@ def test_closing_the_window_leaves_the_readers_own_figure_open(monkeypatch):
 def test_a_saved_picture_is_not_shown_or_left_open(tmp_path, monkeypatch):
     monkeypatch.setattr(plt, "show", lambda: pytest.fail("it was shown"))
     before = plt.get_fignums()
-    heatmaps({"w": np.eye(2)}, path=str(tmp_path / "grid.png"))
-    assert (tmp_path / "grid.png").read_bytes().startswith(b"\x89PNG")
+    with plt.style.context("dark_background"):
+        heatmaps({"w": np.eye(2)}, path=str(tmp_path / "grid.png"))
+    assert to_hex(plt.imread(tmp_path / "grid.png")[0, 0]) == LIGHT["paper"]
     assert plt.get_fignums() == before
 
 
-def test_the_browsers_twin_takes_the_same_arguments():
+def test_the_browser_takes_the_same_arguments_and_paints_the_same(show, run):
     assert inspect.signature(grids.heatmaps) == inspect.signature(heatmaps)
+    panels = {"w": [[1, 0.5, np.nan], [0, 1e-9, 0.5], [1, 1, 0]]}
+    (ax,), [picture] = show(panels, leaks=FUTURE), run(panels, leaks=FUTURE)
+    svg = ElementTree.fromstring(picture["svg"])
+    assert [*svg.itertext()] == words(ax)
+    painted = [x.get("fill") for x in svg if x.get("d", "").endswith("z")]
+    assert painted == fills(ax)
+    assert picture["table"][1] == ["0", "1", "0.5", "nan"]
+
+
+def test_the_browser_paints_a_large_grid_with_a_pixel_for_each_cell(run):
+    [picture] = run({"w": np.tri(200, 300)}, leaks=np.arange(300) == 7)
+    png = base64.b64decode(re.search('base64,(.*?)"', picture["svg"])[1])
+    pixels = plt.imread(io.BytesIO(png))
+    assert (pixels[..., 3] == np.tri(200, 300)).all()
+    assert [*map(to_hex, pixels[-1, 6:8])] == [LIGHT["deep"], LIGHT["leak"]]
+    assert picture["table"] == []

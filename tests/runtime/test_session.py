@@ -120,25 +120,17 @@ def test_a_flood_is_cut_and_the_next_block_still_prints():
 HEATMAPS = NUMPY + "def heatmaps():\n    import matplotlib\n"
 
 
-def test_heatmaps_hands_over_its_grids_on_one_scale():
+def test_heatmaps_hands_over_each_of_its_grids():
     call = "heatmaps({'a': [[2, -np.inf]], 'b': -np.eye(2)}, ['x', 'y'])"
     first, second, _ = events_of(HEATMAPS + call)
-    assert first["picture"] == {
-        "title": "a",
-        "down": "query",
-        "across": "key",
-        "queries": ["y"],
-        "keys": ["x", "y"],
-        "values": [[2, None]],
-        "low": -1,
-        "high": 2,
-    }
-    assert second["picture"]["values"] == [[-1, 0], [0, -1]]
+    assert first["picture"]["table"] == [
+        ["query", "x", "y"],
+        ["y", "2", "-inf"],
+    ]
+    assert second["picture"]["alt"] == "b. 2 queries by 2 keys."
 
 
-def test_pictures_are_limited_in_size_and_number():
-    large, _ = events_of(HEATMAPS + "heatmaps({'a': np.eye(600)})")
-    assert len(large["picture"]["values"]) == 200
+def test_pictures_are_limited_in_number():
     loop = "for _ in range(50): heatmaps({'a': [[1]]})"
     assert sum("picture" in e for e in events_of(HEATMAPS + loop)) == 12
 

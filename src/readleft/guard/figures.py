@@ -15,19 +15,17 @@ from readleft.guard.worker import shown
 
 _OPTIONS: Any = {"svg.fonttype": "none", "svg.hashsalt": "readleft"}
 _UNSIGNED: Any = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-# Paper and ink swap together, so the picture is legible under either scheme.
-_DARK = """@media (prefers-color-scheme: dark) {
-text:not([style*="fill"]), g[id^="text"] { fill: #e2e4e9 }
-[style*="fill: #ffffff"], rect[fill="#ffffff"] { fill: #1e2129 !important }
-[style*="stroke: #000000"] { stroke: #9aa0a6 !important }
-}</style>"""
+_FONTS = re.compile(r"'DejaVu Sans', [^;\"]*sans-serif")  # Matplotlib's default
+_PART = re.compile(r'(?ms)^  <g id="part_\d+">$.*?^  </g>$')
 
 
 class FigureManager(FigureManagerBase):
     def show(self) -> None:
         figure = self.canvas.figure
         dpi, figure.dpi = figure.dpi, 72  # SVG measures in points
-        svg = _draw(figure, dpi).replace("</style>", _DARK, 1)
+        for index, one in enumerate(figure.subfigs):
+            one.set_gid(f"part_{index}")
+        svg = _FONTS.sub("system-ui, sans-serif", _draw(figure, dpi))
         # One picture for each subfigure, so that they can stack on a phone.
         divisible = figure.subfigs and not figure.texts and not figure.legends
         for part in figure.subfigs if divisible else [figure]:
@@ -89,6 +87,9 @@ def _crop(svg: str, figure: Any, part: Any) -> dict[str, Any]:
     top = figure.bbox.height - bottom - height
     box = f"{left:g} {top:g} {width:g} {height:g}"
     frame = f'width="{width:g}pt" height="{height:g}pt" viewBox="{box}"'
+    if part is not figure:  # drop the others, unless they define a shared shape
+        own = f'id="{part.get_gid()}"'
+        svg = _PART.sub(lambda x: x[0] * (own in x[0] or "<defs" in x[0]), svg)
     titles = [part.get_suptitle(), *(ax.get_title() for ax in part.axes)]
     return {
         "svg": re.sub(r'width=.*?viewBox="[^"]*"', frame, svg, count=1),

@@ -1,31 +1,8 @@
-// Draw a grid of numbers, for the explorer and for a lesson's `heatmaps`.
+// Grids of numbers: the explorer's table, and the pictures that Run draws.
 
 import { element } from "./dom.js";
 
-const MAX_TABLE = 24; // cells a side; a larger grid is a bitmap
 const MAX_WRITTEN = 8; // columns whose cells have room for their values
-// Along Matplotlib's viridis, as in the published pictures.
-const RAMP = [
-  [68, 1, 84],
-  [59, 82, 139],
-  [33, 145, 140],
-  [94, 201, 98],
-  [253, 231, 37],
-];
-
-function colour(value, low, high) {
-  const share = Math.min(Math.max((value - low) / (high - low || 1), 0), 1);
-  const along = (share || 0) * (RAMP.length - 1);
-  const stop = Math.min(Math.floor(along), RAMP.length - 2);
-  const [from, to] = RAMP.slice(stop);
-  return from.map((x, i) => Math.round(x + (to[i] - x) * (along - stop)));
-}
-
-/** Black or white, whichever has the higher contrast on this colour. */
-function ink(rgb) {
-  const [r, g, b] = rgb.map((x) => ((x / 255 + 0.055) / 1.055) ** 2.4);
-  return 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.179 ? "#000" : "#fff";
-}
 
 export function format(value, decimals = 2) {
   if (value === null) return "NaN";
@@ -35,31 +12,43 @@ export function format(value, decimals = 2) {
 }
 
 /**
- * A table with a row for each of `queries` and a column for each of `keys`.
- * `cell(row, key)` gives `{value}`, or `{blank, label}` for a hatched cell that
- * shows `blank` and is read out as `label`.
+ * A table with a row for each of `queries` and a column for each of `keys`, in
+ * the look of plots.py. Row `followed` is outlined. `cell(row, key)` gives:
+ * - `{value}`, with `leak: true` for the warm colour, and with `text` if the
+ *   value is not to be formatted here;
+ * - `{value: null}` for NaN;
+ * - `{blank, label}` for a hatched cell that shows `blank`, read out as `label`.
  */
 export function drawTable(grid) {
   const { queries, keys, cell, low, high, written = true } = grid;
-  const { down = "query", across = "key" } = grid;
+  const { down = "query", across = "key", followed } = grid;
   const head = (scope, name) =>
     element("th", { scope }, element("span", { title: name }, name));
   const unseen = (text) => element("span", { class: "readleft-unseen" }, text);
   const roomy = keys.length <= MAX_WRITTEN;
   const drawCell = (row, key) => {
-    const { value, blank, label } = cell(row, key);
+    const { value, leak, text, blank, label } = cell(row, key);
     if (blank !== undefined) {
       const shown = element("span", { "aria-hidden": true }, roomy ? blank : "");
       return element("td", { class: "blank" }, shown, unseen(label));
     }
-    const rgb = colour(value, low, high);
-    const style = `--fill: rgb(${rgb}); --ink: ${ink(rgb)}`;
-    const text = format(value);
-    const content = written && roomy ? text : unseen(text);
-    return element("td", { style, title: value }, content);
+    const share = Math.min(Math.max((value - low) / (high - low || 1), 0), 1);
+    const look = value === null ? "nan" : leak ? "leak" : "";
+    const shown = text ?? format(value);
+    return element(
+      "td",
+      { class: look, style: `--share: ${100 * share}%`, title: shown },
+      written && roomy ? shown : unseen(shown),
+      leak ? unseen(", a leak") : "",
+    );
   };
   const rows = queries.map((name, row) =>
-    element("tr", {}, head("row", name), ...keys.map((_, k) => drawCell(row, k))),
+    element(
+      "tr",
+      { class: row === followed ? "followed" : "" },
+      head("row", name),
+      ...keys.map((_, key) => drawCell(row, key)),
+    ),
   );
   const corner = element("td", {}, element("span", {}, `${across} →\n${down} ↓`));
   const top = element("tr", {}, corner, ...keys.map((k) => head("col", k)));
@@ -76,41 +65,23 @@ export function drawTable(grid) {
   );
 }
 
-function drawBitmap({ title, values, low, high }) {
-  const [height, width] = [values.length, values[0].length];
-  const pixels = values
-    .flat()
-    .flatMap((x) => (x ? [...colour(x, low, high), 255] : [0, 0, 0, 0]));
-  const label = `${title}: ${height} queries by ${width} keys`;
-  const attributes = { width, height, role: "img", "aria-label": label };
-  const canvas = element("canvas", attributes);
-  const image = new ImageData(Uint8ClampedArray.from(pixels), width);
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  return canvas;
-}
-
-/** One panel of `heatmaps`, as worker/grids.py describes it. */
-export function drawPicture(picture) {
-  const { title, queries, keys, values, low, high } = picture;
-  const isMask = values.flat().every((value) => !value || value === 1);
-  const cell = (row, key) => {
-    const value = values[row][key];
-    if (value) return { value };
-    return { blank: "", label: value === 0 ? "0" : "not finite" };
-  };
-  const large = Math.max(queries.length, keys.length) > MAX_TABLE;
-  const figure = element(
-    "figure",
-    { class: "readleft-heatmap" },
-    element("figcaption", {}, title),
-    large
-      ? drawBitmap(picture)
-      : drawTable({ ...picture, cell, written: !isMask }),
+/** One panel of `heatmaps`, from browser/grids.py, with its values unseen. */
+export function drawPicture({ alt, svg, width, height, table }) {
+  const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+  const image = element("img", { src, alt, width, height });
+  const figure = element("figure", { class: "readleft-heatmap" }, image);
+  if (!table.length) return figure;
+  const [names, ...rows] = table;
+  const head = (scope) => (name) => element("th", { scope }, name);
+  const cell = (text) => element("td", { class: text === "0" ? "blank" : "" }, text);
+  const row = ([name, ...values]) =>
+    element("tr", {}, head("row")(name), ...values.map(cell));
+  const values = element(
+    "table",
+    { class: "values" }, // the theme restyles a table with no class
+    element("thead", {}, element("tr", {}, ...names.map(head("col")))),
+    element("tbody", {}, ...rows.map(row)),
   );
-  const notes = large ? [`Down: ${picture.down}. Across: ${picture.across}.`] : [];
-  if (!isMask && (large || keys.length > MAX_WRITTEN)) {
-    notes.push(`Dark is ${format(low)} and bright is ${format(high)}.`);
-  }
-  if (notes.length) figure.append(element("small", {}, notes.join(" ")));
+  figure.append(element("div", { class: "readleft-unseen" }, values));
   return figure;
 }
