@@ -53,11 +53,13 @@ def test_a_list_or_numpy_example_goes_to_the_device_of_the_module(device):
 
 def test_buffers_stay_on_the_device_as_after_one_call(device):
     model = layers.LEAKY["batch norm"]()
-    twin, x = copy.deepcopy(model), layers.example()
+    twin, x = copy.deepcopy(model).to(device), layers.example().to(device)
     twin(x)
-    assert not check_causal(model.to(device), x.to(device))
+    assert not check_causal(model.to(device), x)
     assert {buffer.device.type for buffer in model.buffers()} == {device}
-    torch.testing.assert_close(model.cpu().state_dict(), twin.state_dict())
+    torch.testing.assert_close(
+        model.cpu().state_dict(), twin.cpu().state_dict()
+    )
 
 
 def test_nan_on_a_device_is_refused(device):

@@ -102,7 +102,7 @@ def is_real(
     floor = max(NEGLIGIBLE, least * min(best.eps, EPS32))
     if best.size > LAST_DIGITS * best.last_digit and best.share > floor:
         if best.eps < seen.eps or bits == 64:
-            most = max(AFTER_WIDENING, seen.eps)
+            most = max(AFTER_WIDENING, seen.eps / 4)
         else:
             most = _most_rounding(best.eps, has_ids)
             most = min(most, INSIDE_32) if bits else most

@@ -61,7 +61,8 @@ def explore(search: Search, max_calls: int | None, *, stop_early: bool) -> None:
         if scene is typical
         else copy(search.output(scene.base, scene.bits))
     )
-    if not search.worst and room() >= inputs:
+    if not search.alone.all() and room() >= inputs:
+        search.worst = None  # the last token alone may have been a cut
         search.sweep(scene, before, search.singles(range(inputs)))
     if not search.worst:
         search.narrow_down(before)
