@@ -59,7 +59,7 @@ CASES = [
     (judge, "GROSS", np.inf, False, causal(scrambled_future, FLOAT16)),
     (judge, "LAST_DIGITS", 0, True, causal(last_digit_follows_the_future, X32)),
     (judge, "NEGLIGIBLE", 0, True, causal(zoo.HONEST["DFT and back"], X64)),
-    (judge, "INSIDE_16", 0, True, causal(zoo.fft_conv, X32)),
+    (judge, "INSIDE_16", 0, True, causal(zoo.HONEST["FFT then tanh"], X32)),
     (judge, "INSIDE_32", 0, True, causal(zoo.HONEST["FFT in float32"], X64)),
     (judge, "IDS_ROUNDING", 0, True, rounding_behind_ids),
     (

@@ -30,7 +30,7 @@ def explore(search: Search, max_calls: int | None, *, stop_early: bool) -> None:
         return int(model.limit - model.calls) - _JUDGING
 
     if not search.sweep(typical, output, cuts[:_OPENING_CUTS]):
-        others = 2 * (len(kinds) - 1)  # a base and one cut for each scene
+        others = 2 * len({*kinds[1:]})  # a base and a cut for each other kind
         if room() >= inputs + others:
             search.sweep(typical, output, search.singles(range(inputs)))
         else:
