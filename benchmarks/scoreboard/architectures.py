@@ -8,7 +8,6 @@ import copy
 import multiprocessing
 import os
 import resource
-import signal
 import sys
 import tomllib
 import warnings
@@ -147,7 +146,7 @@ def judge_all(kinds: list[str], workers: int) -> Iterator[tuple[str, Any]]:
     from transformers.models.auto import modeling_auto
 
     def work(kind: str, sender: Any) -> None:
-        signal.alarm(SECONDS)
+        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
         resource.setrlimit(resource.RLIMIT_DATA, (BYTES, BYTES))
         sender.send(judge(kind))
 

@@ -39,11 +39,11 @@ class Example:
             self.keys = [i for i, x in self.given.items() if _kind(x) in "iuf"]
             self.keys = self.keys or [0]
         self.arrays = [self.given[key] for key in self.keys]
-        if _kind(self.arrays[0]) not in "biuf":
+        if (kind := _kind(self.arrays[0])) not in "biuf":
+            given = "text" if kind == "U" else type(self.arrays[0]).__name__
             raise TypeError(
                 "the example must be an array of floats or token ids, a tuple "
-                "of them or a tokenizer's output, not "
-                f"{type(self.arrays[0]).__name__}"
+                f"of them or a tokenizer's output, not {given}"
             )
         self.values = [to_numpy(array).copy() for array in self.arrays]
         self.has_ids = all(x.dtype.kind != "f" for x in self.values)

@@ -42,7 +42,9 @@ def check_causal(
         output_axis: The output's sequence axis. By default, the same index as
             the input's, counted from the front.
         max_calls: A limit of 32 or more, for long texts. The report then gives
-            the share of pairs that were covered.
+            the share of pairs that were covered. Only a failure can exceed it:
+            naming the input of a leak that was found late may take about
+            log2(T) more calls.
 
     Returns:
         A report, which is true if the check passes, and prints as a summary.

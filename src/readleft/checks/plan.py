@@ -15,13 +15,14 @@ SPARE_CALLS = 64  # beyond one for each token
 FEWEST_CALLS = 32
 _OPENING_CUTS = 4
 _JUDGING = 4  # calls kept for a wider look and a disturbed one
+_NAMING = 4  # calls kept to confirm a leak and name its input
 
 
 def explore(search: Search, max_calls: int | None, *, stop_early: bool) -> None:
     """Look for a leak. With `stop_early`, naming one pair of it is enough."""
     model, example, rng = search.model, search.example, np.random.default_rng(0)
     inputs = example.length
-    model.limit = max_calls or inputs + SPARE_CALLS
+    model.limit = max_calls - _NAMING if max_calls else inputs + SPARE_CALLS
     output = _first_output(search)
     kinds = scenes.ID_KINDS if example.has_ids else scenes.FLOAT_KINDS
     cuts, typical = search.cuts(), scenes.draw("typical", example, rng)
