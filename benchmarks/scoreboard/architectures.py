@@ -133,7 +133,7 @@ def judge(kind: str) -> dict[str, Any] | str:
         ids = command.example(model)
         rows = (command.run_check(name, model, ids) for name in command.CHECKS)
         verdicts[dtype] = {
-            row.check: (row.verdict, f"{row.finding} {row.cause}".strip())
+            row.check: (row.verdict, f"{row.finding} {row.detail}".strip())
             for row in rows
         }
     return verdicts

@@ -59,7 +59,7 @@ def test_a_convolution_across_documents_fails_only_packing(check, tmp_path):
     status, verdicts, text = check(tmp_path, "--tiny")
     assert status == 1
     assert verdicts == dict.fromkeys(CHECKS, "pass") | {"packing": "FAIL"}
-    assert "\npacking: " in text
+    assert "\npacking: With documents of 9 + 7 tokens, they first part" in text
     assert "marked only by position_ids" in text
 
 

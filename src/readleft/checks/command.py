@@ -30,15 +30,12 @@ class Row(NamedTuple):
     check: str
     verdict: str
     finding: str
-    cause: str = ""
+    detail: str = ""  # of a failure: where, by how much and why
 
 
 def check(name: str, *, small: bool = False) -> bool:
     """Print the table; say whether some check applies, and all such pass."""
-    missing = [
-        each for each in ("torch", "transformers") if not find_spec(each)
-    ]
-    if missing:
+    if missing := [x for x in ("torch", "transformers") if not find_spec(x)]:
         raise ValueError(f"check needs more: pip install {' '.join(missing)}")
     import transformers
 
@@ -174,8 +171,10 @@ def run_check(name: str, model: Any, ids: Any) -> Row:
     except Exception as error:
         raised = f"raised {type(error).__name__}: {one_line(error)}"
         return Row(name, NO_VERDICT, raised)
-    verdict = PASS if report else FAIL
-    return Row(name, verdict, str(report).splitlines()[0], report.cause or "")
+    finding, *detail = str(report).partition("\n\n")[0].splitlines()  # no grid
+    if report:
+        return Row(name, PASS, finding)
+    return Row(name, FAIL, finding, " ".join(detail))
 
 
 def one_line(error: Exception) -> str:
@@ -198,13 +197,13 @@ def heading(name: str, model: Any, small: bool) -> str:
 
 
 def table(rows: list[Row]) -> str:
-    """Return the table within 80 columns, with the causes under it."""
+    """Return the table within 80 columns, with each failure under it."""
     width = max(len("verdict"), *(len(row.verdict) for row in rows))
     lines = [
         _hang(f"{row.check:<7}  {row.verdict:<{width}}  ", row.finding)
         for row in [Row("check", "verdict", "finding"), *rows]
     ]
-    notes = [_hang(f"{row.check}: ", row.cause) for row in rows if row.cause]
+    notes = [_hang(f"{row.check}: ", row.detail) for row in rows if row.detail]
     if ("packing", FAIL) in [row[:2] for row in rows]:
         notes.append(_hang("", HOW_PACKED))
     if all(row.verdict == NOT_APPLICABLE for row in rows):
