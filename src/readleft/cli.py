@@ -112,7 +112,7 @@ def _parser() -> argparse.ArgumentParser:
         "--encoding",
         metavar="NAME",
         help="for a file that is neither Unicode nor Western Windows text, "
-        "such as cp1251 or shift_jis",
+        "such as cp1251 or shift_jis; it is obeyed strictly",
     )
 
     check = commands.add_parser(
@@ -191,18 +191,20 @@ def _explain(args: argparse.Namespace) -> None:
     # waiting for one another than working.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from readleft.sentence import explain
-    from readleft.sentence.tokens import read_tokens
+    from readleft.sentence.tokens import read_sentence
 
+    sentence = read_sentence(args.file, encoding=args.encoding)
+    tokens, vectors = sentence.tokens, sentence.vectors
+    position = explain.find_token(tokens, args.token, args.position)
     with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UnicodeWarning)
-        tokens, vectors = read_tokens(args.file, encoding=args.encoding)
-        position = explain.find_token(tokens, args.token, args.position)
         if args.heatmaps is not None:
             _check_picture_path(Path(args.heatmaps), Path(args.file))
             explain.draw(tokens, vectors, args.heatmaps)
+    print(sentence.used)
     print(explain.describe(tokens, vectors, position))
     # Matplotlib warns once for each missing glyph; one of a kind is enough.
-    for note in {w.category: w.message for w in caught}.values():
+    drawing = {w.category: w.message for w in caught}.values()
+    for note in (*sentence.notes, *drawing):
         _say(f"note: {note}")
 
 

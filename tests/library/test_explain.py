@@ -101,6 +101,24 @@ def test_an_assumed_encoding_is_noted_beside_the_result(write, capsys):
     assert "read as cp1252" in err
 
 
+def test_it_names_the_columns_used_and_each_one_left_out(tmp_path, capsys):
+    path = tmp_path / "mine.csv"
+    rows = "0,a,464,0,0\n1,b,3797,1,1\n2,c,866,0,1"
+    path.write_text(f"position,text,token_id,x,y\n{rows}")
+    assert main(["explain", str(path), "--position=0"]) == 0
+    out, err = capsys.readouterr()
+    assert "tokens are column 2 ('text'). The features are 'x', 'y'." in out
+    assert re.search("future share +66.7%", out)
+    assert "column 1 ('position') holds positions" in err
+    assert "column 3 ('token_id') holds ids" in err
+
+
+def test_many_features_are_named_by_the_first_and_last(run, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(f"token,{','.join(map(str, range(768)))}\na{',0' * 768}")
+    assert "'4', '5', ..., '767'.\nTokens: 1. Features: 768." in run(path)
+
+
 def test_a_long_sentence_gets_a_short_summary(run, write):
     path = write(*(f"w{i},0" for i in range(200)))  # equal weights of 1/200
     out = run(path)

@@ -1,5 +1,6 @@
 import csv
 import io
+import warnings
 
 import pandas as pd
 import pytest
@@ -80,6 +81,94 @@ def test_files_saved_by_pandas_give_the_same_numbers(read):
         assert read(text) == EXPECTED
 
 
+@pytest.mark.parametrize("features", [["x", "y"], [0, 1]])
+@pytest.mark.parametrize("name", [None, "text"])
+@pytest.mark.parametrize(
+    "tokens", [["the", "cat"], ["word", "7"], [",", "token"]]
+)
+def test_tokens_saved_as_a_pandas_index_are_read(read, tokens, name, features):
+    frame = pd.DataFrame(EXPECTED[1], pd.Index(tokens, name=name), features)
+    for text in (
+        frame.to_csv(),
+        frame.to_csv(sep=";", decimal=","),
+        "My sentence\n\n" + frame.to_csv(sep="\t"),
+        frame.reset_index().to_csv(index=False),
+        frame.reset_index().to_csv(),
+    ):
+        assert read(text) == (tokens, EXPECTED[1])
+
+
+@pytest.mark.parametrize("name", ["", "text"])
+def test_an_index_token_named_word_is_not_the_header(read, name):
+    assert read(f"{name},x,y\nthe,0,1\nword,1,2")[0] == ["the", "word"]
+
+
+def test_a_line_that_groups_numbered_columns_is_a_title(read):
+    assert read(",a,b\n" + PLAIN.replace("x,y", "0,1")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN.replace("token", "term"),
+        "My sentence,,\n" + PLAIN.replace("token", "text"),
+        "x,y,piece\n0.5,-1,the\n2,0.25,cat",
+    ],
+)
+def test_with_no_token_column_the_column_of_text_is_taken(read, text):
+    assert read(text) == EXPECTED
+
+
+def with_column(name, values, at=1):
+    frame = pd.DataFrame({"token": list("abcd"), "x": [0.5, 1, -1, 2]})
+    frame.insert(at, name, values)
+    return frame.to_csv(index=False)
+
+
+@pytest.mark.parametrize("at", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("token_id", [464, 3797, 3332, 866]),
+        ("Token ID", [4, 3, 3, 8]),
+        ("input_ids", [464.0, 3797, 3332, 866]),
+        ("id", [1, 2, 3, 4]),
+        ("position", [0, 1, 2, 3]),
+        ("pos", [7, 8, 9, 10]),
+        ("position", [0, 1, 2, 0]),
+    ],
+)
+def test_ids_and_positions_are_left_out_and_named(read, name, values, at):
+    with pytest.warns(UserWarning, match=f"'{name}'.* not used as a feature"):
+        assert read(with_column(name, values, at))[1] == [[0.5], [1], [-1], [2]]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("t", [0, 1, 2, 3]),
+        ("code", [464, 3797, 3332, 866]),
+        ("position", [3, 9, 2, 5]),
+        ("pos", [0, 1, 0, 1]),
+    ],
+)
+def test_a_feature_that_may_be_ids_is_used_and_named(read, name, values):
+    with pytest.warns(UserWarning, match=f"'{name}'.* is used as a feature"):
+        assert [x[0] for x in read(with_column(name, values))[1]] == values
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("position", [0.1, 0.2, 0.3, 0.4]),
+        ("humid", [0, 1, 1, 0]),
+        ("heat index", [31, 35, 28, 30]),
+    ],
+)
+def test_a_true_feature_is_used_with_no_warning(read, name, values):
+    assert [x[0] for x in read(with_column(name, values))[1]] == values
+
+
 @pytest.mark.parametrize("name", ["level_1", "Unnamed: 2", "index finger"])
 def test_a_feature_is_not_taken_for_an_index(read, name):
     assert read(PLAIN.replace(",y", f",{name}")) == EXPECTED
@@ -112,6 +201,27 @@ def test_western_windows_text_is_read_and_says_so(read, token):
 )
 def test_another_encoding_can_be_named(read, token, name):
     assert read(f"token,x\n{token},1", name, encoding=name)[0] == [token]
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "name"),
+    [
+        ("utf-8", "utf-8"),
+        ("utf-8", "utf-8-sig"),
+        ("utf-16-le", "utf-16"),
+        ("utf-16-be", "utf-16"),
+        ("utf-16-le", "utf-16-le"),
+    ],
+)
+def test_a_named_encoding_may_have_its_byte_order_mark(read, saved_as, name):
+    text = "\ufeffsep=:\ntoken:x\nкот:1"
+    assert read(text, saved_as, encoding=name) == (["кот"], [[1]])
+
+
+@pytest.mark.parametrize("name", ["utf-8", "ascii"])
+def test_a_named_encoding_is_never_exchanged_for_another(read, name):
+    with pytest.raises(ValueError, match=f"row 3: byte 0xea .* valid {name}"):
+        read("token,x\na,1\nкот,2", "cp1251", encoding=name)
 
 
 def test_an_unknown_encoding_is_refused(read):
@@ -147,7 +257,9 @@ def test_tokens_and_values_come_back_exactly(read, rows, separator):
     csv.writer(file, delimiter=separator).writerows(
         [("token", "x", "y"), *rows]
     )
-    tokens, vectors = read(file.getvalue())
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* is used as a feature")
+        tokens, vectors = read(file.getvalue())
     assert [(t, *vector) for t, vector in zip(tokens, vectors)] == rows
 
 
@@ -197,9 +309,15 @@ def test_three_decimals_are_read_where_the_file_shows_its_mark(read, text):
         ("token\tx\na\t1,234", "row 2, column 2 ('x'): '1,234' may be"),
         ("token,x,note\na,1,ok", "not a feature, delete it"),
         (
-            "id,token,x\n1,a,5\n2,b,5\n3,c,5",
-            "column 1 ('id'): '1' may be a row",
+            "n,token,x\n1,a,5\n2,b,5\n3,c,5",
+            "column 1 ('n'): '1' may be a row",
         ),
+        ("the,0,1\ncat,2,3\nsat,4,5", "no header"),
+        ("Mine\nthe,5,1\ncat,2,3", "no header"),
+        ("x,y\n0.5,1\n2,3", "row 1: no column is named token"),
+        (",x,y\n0,0.5,1\n1,2,3", "row 1: no column is named token"),
+        ("text,x\na,1\nb,oops", "row 3, column 2 ('x'): 'oops' is not"),
+        ("token,token_id\na,7", "no column of features: column 2"),
     ],
 )
 def test_a_bad_or_ambiguous_file_gets_one_line(read, text, message):

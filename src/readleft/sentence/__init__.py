@@ -1,1 +1,5 @@
-"""A reader's CSV: `tokens` reads it, `reading` computes, `explain` prints."""
+"""A reader's CSV.
+
+`tokens` reads it, with `header` and `columns`; `reading` computes; `explain`
+prints.
+"""

@@ -54,10 +54,10 @@ def describe(
     tokens: list[str], vectors: np.ndarray, position: int | None = None
 ) -> str:
     """Return the text of `readleft explain`, for one position or for all."""
-    length, width = vectors.shape
+    length, features = vectors.shape
     names = [f"{i} {_label(token)}" for i, token in enumerate(tokens)]
     readings = {mask: read(vectors, mask=mask) for mask in _TITLES}
-    sections = [f"Tokens: {length:,}. Features: {width:,}."]
+    sections = [f"Tokens: {length:,}. Features: {features:,}."]
     if position is not None:
         sections += _one_token(names, vectors, position)
     elif length <= MAX_GRID:

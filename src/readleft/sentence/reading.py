@@ -15,7 +15,7 @@ class Reading(NamedTuple):
     """What each token reads, either without or with the mask.
 
     Attributes:
-        context: The outputs, `(T, width)`.
+        context: The outputs, `(T, features)`.
         future_share: The weight that goes to later tokens, `(T,)`.
         row_sums: The sum of each token's weights, `(T,)`.
         top_key: The position that each token reads most, `(T,)`.
@@ -34,7 +34,7 @@ def attend(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return (context, weights) for the queries `vectors[start:stop]`.
 
-    `vectors` is `(T, width)`, and the weights have all T columns.
+    `vectors` is `(T, features)`, and the weights have all T columns.
     """
     queries = vectors[start:stop]
     allowed: np.ndarray | bool = True
@@ -76,7 +76,7 @@ def edit_the_future(
     """Overwrite the last vector; return the largest change in earlier outputs.
 
     Args:
-        vectors: `(T, width)`. A copy is edited, with `edit_value(vectors)`.
+        vectors: `(T, features)`. A copy is edited, with `edit_value(vectors)`.
         mask: Whether attention is causal.
         before: The unedited context from `read`, to save computing it again.
     """
