@@ -1,9 +1,8 @@
-"""Every value that the explorer shows.
+"""Every value that the explorer shows, unrounded.
 
 A build calls this for the teaching data, and the worker for a reader's file.
 """
 
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +11,8 @@ import numpy as np
 
 from readleft import masks
 from readleft.attention import softmax
-from readleft.browser.grids import listed
 from readleft.sentence.reading import future_share
-from readleft.sentence.tokens import read_tokens
+from readleft.sentence.tokens import read_sentence
 
 MAX_TOKENS = 24
 MAX_FEATURES = 8  # shown; all of them count
@@ -26,88 +24,40 @@ EDITS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 class Rule(NamedTuple):
-    name: str
-    note: str
     allowed: np.ndarray
     late: bool = False  # applied after softmax
+    ahead: bool = False  # reads later tokens on purpose
 
 
-def rules(length: int) -> dict[str, list[Rule]]:
-    """The masks and the mistakes, for a sentence of this length."""
+def rules(length: int) -> dict[str, Rule]:
+    """The masks and the mistakes, which course/explorer.py describes."""
     causal, position = masks.causal(length), np.arange(length)
-    half, pads = (length + 1) // 2, length // 3
+    window, half = masks.sliding_window(length, 3), (length + 1) // 2
+    real = position < length - length // 3
     return {
-        "Mask": [
-            Rule("None", "Every token reads every token.", causal | True),
-            Rule("Causal", "Each token reads itself and earlier ones.", causal),
-            Rule(
-                "Window",
-                "Each token reads itself and the two before it.",
-                masks.sliding_window(length, 3),
-            ),
-            Rule(
-                "Prefix",
-                f"The first {half} are a prompt, read in both directions "
-                "on purpose. The rest is causal.",
-                masks.prefix(length, half),
-            ),
-            Rule(
-                "Packed",
-                f"The first {half} are one document and the rest another. "
-                "Neither reads the other.",
-                masks.packed(position // half),
-            ),
-        ],
-        "Mistake": [
-            Rule(
-                "Upper triangle",
-                "triu in place of tril keeps the future and hides the past.",
-                causal.T,
-            ),
-            Rule(
-                "After softmax",
-                "A perfect triangle, but softmax has already counted the "
-                "future. See the row's sum, and the edit.",
-                causal,
-                late=True,
-            ),
-            Rule(
-                "No diagonal",
-                "No token reads itself, so the first has nothing to read.",
-                np.tril(causal, k=-1),
-            ),
-            Rule(
-                "Inverted",
-                "True is taken for blocked, so tokens read only the future.",
-                ~causal,
-            ),
-            Rule(
-                "Empty row",
-                "The first token is padding, which leaves its row no open key.",
-                causal & masks.padding(position > 0),
-            ),
-            Rule(
-                "Padding only",
-                f"The last {pads} are hidden as padding. Nothing hides the "
-                "future.",
-                (causal | True) & masks.padding(position < length - pads),
-            ),
-        ],
+        "none": Rule(causal | True),
+        "causal": Rule(causal),
+        "window": Rule(window),
+        "sinks": Rule(window | masks.sinks(length, 1)),
+        "prefix": Rule(masks.prefix(length, half), ahead=True),
+        "blocks": Rule(masks.block_causal(position // 2), ahead=True),
+        "packed": Rule(masks.packed(position // half)),
+        "upper": Rule(causal.T),
+        "late": Rule(causal, late=True),
+        "no-diagonal": Rule(np.tril(causal, k=-1)),
+        "inverted": Rule(~causal),
+        "empty-row": Rule(causal & masks.padding(position > 0)),
+        "padding-only": Rule((causal | True) & masks.padding(real)),
     }
 
 
 def explore(path: Path) -> dict[str, Any]:
-    """The values for a CSV file, with any notes on how it was read."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        tokens, vectors = read_tokens(path)
-    about = [x.message for x in caught if str(x.message).startswith(str(path))]
-    notes = [f"{message}." for message in about]
+    """The values for a CSV file, with notes on how it was read."""
+    tokens, vectors, used, warnings = read_sentence(path)
+    notes = [used, *(f"{warning}." for warning in warnings)]
     if len(tokens) > MAX_TOKENS:
-        notes.append(
-            f"Only the first {MAX_TOKENS} of {len(tokens):,} tokens are used; "
-            "readleft explain takes them all."
-        )
+        cut = f"Only the first {MAX_TOKENS} of {len(tokens):,} tokens are used"
+        notes.insert(0, f"{cut}; readleft explain takes them all.")
     tokens, vectors = tokens[:MAX_TOKENS], vectors[:MAX_TOKENS]
     if vectors.shape[1] > MAX_FEATURES:
         notes.append(f"The context shows its first {MAX_FEATURES} features.")
@@ -116,12 +66,16 @@ def explore(path: Path) -> dict[str, Any]:
             "tokens": tokens,
             "notes": notes,
             "edits": list(EDITS),
-            "scores": listed(_scores(vectors), 6),
-            "rules": [
-                {"kind": kind} | _under(rule, vectors)
-                for kind, group in rules(len(tokens)).items()
-                for rule in group
+            # By edit and token: whether the vector is that already.
+            "same": [
+                (edit(vectors) == vectors).all(axis=1).tolist()
+                for edit in EDITS.values()
             ],
+            "scores": _listed(_scores(vectors)),
+            "rules": {
+                name: _under(rule, vectors)
+                for name, rule in rules(len(tokens)).items()
+            },
         }
 
 
@@ -140,18 +94,31 @@ def _attend(vectors: np.ndarray, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
 def _under(rule: Rule, vectors: np.ndarray) -> dict[str, Any]:
     context, weights = _attend(vectors, rule)
 
-    def moves(edit: str, position: int) -> np.ndarray:
+    def move(edit: str, position: int) -> np.ndarray:
         edited = vectors.copy()
         edited[position] = EDITS[edit](vectors[position])
         return abs(_attend(edited, rule)[0] - context).max(axis=1)
 
     positions = range(len(vectors))
+    moves = np.array([[move(e, j) for j in positions] for e in EDITS])
     return rule._asdict() | {
         "allowed": rule.allowed.astype(int).tolist(),
-        "weights": listed(weights, 6),
-        "context": listed(context[:, :MAX_FEATURES], 6),
-        "future": listed(future_share(weights), 6),
-        "sums": listed(weights.sum(axis=1), 6),
-        # By edit, edited token and output.
-        "moves": [[listed(moves(e, j), 4) for j in positions] for e in EDITS],
+        "weights": _listed(weights),
+        "context": _listed(context[:, :MAX_FEATURES]),
+        "future": _listed(future_share(weights)),
+        "sums": _listed(weights.sum(axis=1)),
+        "moves": _listed(moves),  # by edit, edited token and output
+        "telling": _telling_edit(moves),
     }
+
+
+def _telling_edit(moves: np.ndarray) -> dict[str, int] | None:
+    """The edit that moves the most earlier outputs, if any moves one."""
+    moved = np.tril(moves > 0, k=-1).sum(axis=-1)  # (edits, T)
+    edit, edited = divmod(int(moved.argmax()), moved.shape[1])
+    return {"edit": edit, "edited": edited} if moved.any() else None
+
+
+def _listed(array: np.ndarray) -> Any:
+    """Nested lists for JSON, with `None` for NaN."""
+    return np.where(np.isnan(array), np.array(None), array).tolist()
