@@ -75,6 +75,9 @@ extra_css:
   - assets/course.css
   - assets/reference.css
   - assets/tables.css
+  - assets/browser/progress.css
+extra_javascript:
+  - {path: assets/browser/progress.js, type: module}
 
 plugins:
   - search:

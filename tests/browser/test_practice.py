@@ -18,6 +18,7 @@ def test_feedback_leads_from_the_starter_to_a_right_answer(visit):
     expect(feedback).to_have_text(
         "Not yet: row 0 reads 6 keys: nothing is blocked."
     )
+    expect(cell).not_to_contain_text("Solved")
     write(cell, "def triangle(n):\n    return np.tri(m)")
     expect(feedback).to_have_attribute("data-stale", "")
     run(cell, "Check")
@@ -27,10 +28,15 @@ def test_feedback_leads_from_the_starter_to_a_right_answer(visit):
     run(cell, "Check")
     expect(feedback).to_contain_text("Right.")
     assert page.locator(".readleft-error").count() == 0
+    expect(cell).to_contain_text("Solved")
     page.reload()
+    expect(cell).to_contain_text("Solved")
+    mark = page.locator(".md-nav--primary .readleft-progress")
+    assert ", 1 of " in mark.get_attribute("aria-label")
     expect(cell.get_by_role("textbox")).to_have_value(answer)
     press(cell, "Reset")
     expect(cell.locator("code")).to_have_text(practice.read("triangle").starter)
+    expect(cell).to_contain_text("Solved")
 
 
 def test_the_hint_and_solution_open_without_javascript(visit):

@@ -159,6 +159,24 @@ def test_the_runtime_loads_on_demand_with_progress_and_can_be_retried(visit):
     assert finish(cell).startswith("Done")
 
 
+SMALL = """boxes => boxes.filter((box) => {
+    const { width, height } = box.getBoundingClientRect();
+    return box.checkVisibility() && Math.min(width, height) < 44;
+}).map((box) => box.outerHTML)"""
+
+
+def test_on_a_phone_controls_fit_a_finger_and_no_hint_names_a_key(visit):
+    page = visit("core/mask", viewport=PHONE)
+    cell = block(page, TRIANGLE)
+    press(cell, "Edit")
+    expect(cell).to_contain_text("Change the code, then tap Run.")
+    assert cell.get_by_role("button").count() == 4  # with the copy button
+    assert cell.get_by_role("button").evaluate_all(SMALL) == []
+    home = visit("index", viewport=PHONE)
+    controls = home.locator(".explorer :is(input, select, button)")
+    assert controls.evaluate_all(SMALL) == []
+
+
 def test_without_javascript_no_control_shows(visit):
     page = visit("core/mask", java_script_enabled=False)
     assert page.locator("article button").count() > 0

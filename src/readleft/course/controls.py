@@ -45,11 +45,12 @@ def bar(action: str, note: str, off: str) -> str:
     """The controls under one piece of code."""
     if off:
         return _bar("", off)
-    names = {"go": action, "edit": "Edit", "reset": "Reset", "stop": "Stop"}
+    names = {"go": action, "edit": "Edit", "reset": "Reset"}
+    hidden = {"undo": "Undo", "stop": "Stop"}  # until they have work to do
     buttons = "".join(
-        f'<button type="button" data-do="{job}"{" hidden" * (job == "stop")}>'
+        f'<button type="button" data-do="{job}"{" hidden" * (job in hidden)}>'
         f"{name}</button>"
-        for job, name in names.items()
+        for job, name in (names | hidden).items()
     )
     return _bar(buttons, note)
 

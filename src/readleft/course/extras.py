@@ -11,6 +11,7 @@ from readleft.course import (
     maths,
     notebook,
     practice,
+    progress,
     runtime,
     tables,
 )
@@ -35,6 +36,7 @@ class Extras:
         files = project.data.glob("*.*")
         offered = {f"downloads/{path.name}": path for path in files}
         self.licences = licences.assets(project, self.runtime.packages)
+        offered |= progress.assets(self.docs, project.cache)
         return offered | self.licences | live.assets(self.runtime)
 
     def check(self, page: Page) -> list[Problem]:

@@ -2,9 +2,11 @@
 
 import { element } from "./dom.js";
 import * as drafts from "./drafts.js";
+import { offerBox } from "./offer.js";
 import * as python from "./python.js";
 
 const MODIFIER = /Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl";
+const PHONE = matchMedia("(pointer: coarse), (max-width: 45em)"); // as in run.css
 
 export class Cell {
   /** A subclass gives `work(ask)`, and may follow `changed` and `cleared`. */
@@ -15,14 +17,16 @@ export class Cell {
     this.note = this.status.textContent;
     this.code = this.original = this.listing.textContent.trimEnd();
     this.copy = earlier.filter((cell) => cell.original === this.code).length;
-    this.key = drafts.newKey();
+    this.draft = null; // the edit that is open
+    this.earlier = []; // the edits that Undo brings back, oldest first
     this.jobs = 0;
     this.buttons = {};
     for (const button of root.querySelectorAll("[data-do]")) {
       this.buttons[button.dataset.do] = button;
       button.onclick = () => this[button.dataset.do]();
     }
-    if (this.buttons.edit) {
+    this.editable = "edit" in this.buttons;
+    if (this.editable) {
       this.listing.addEventListener("click", () => this.editAtCaret());
     }
   }
@@ -79,9 +83,12 @@ export class Cell {
   async edit(position = 0) {
     if (!(await this.openEditor())) return;
     this.editor.focus(position);
-    if (!this.jobs) {
-      this.say(`${MODIFIER}+Enter runs. ${MODIFIER}+] indents. Tab moves on.`);
-    }
+    if (this.jobs) return;
+    this.say(
+      PHONE.matches
+        ? `Change the code, then tap ${this.buttons.go.textContent}.`
+        : `${MODIFIER}+Enter runs. ${MODIFIER}+] indents. Tab moves on.`,
+    );
   }
 
   async openEditor() {
@@ -108,17 +115,25 @@ export class Cell {
   typed(code) {
     if (code === this.code) return;
     python.start(); // a run is coming
+    // An edit that was not typed here may be open in another tab, so it is kept.
+    if (!this.draft?.typedHere) this.setAside();
     this.setCode(code);
+    this.draft ??= { typedHere: true };
     this.store();
   }
 
+  /** Save the code as the open draft. */
   store() {
-    const { key, original, copy, code: edited } = this;
-    if (edited === original) return drafts.discard(key);
-    const saved = drafts.save(key, { original, copy, edited });
-    if (!saved && !this.unsaved) {
+    const { draft, original, copy, code: edited } = this;
+    Object.assign(draft, { original, copy, edited, aside: undefined });
+    if (edited === original) {
+      drafts.discard(draft);
+      this.draft = null;
+    } else if (drafts.save(draft)) {
+      this.unsaved?.remove();
+    } else {
       const text = "This browser is not saving your edit; a reload loses it.";
-      this.unsaved = element("div", { class: "readleft-offer" }, text);
+      this.unsaved ??= element("div", { class: "readleft-offer" }, text);
       this.root.append(this.unsaved);
     }
   }
@@ -134,48 +149,72 @@ export class Cell {
       python.stop();
       await new Promise((done) => setTimeout(done)); // its last words first
     }
+    this.setAside();
+    this.restore();
+  }
+
+  /** Show the code as published. */
+  restore() {
     this.closeEditor();
     this.setCode(this.original);
-    this.store();
     this.cleared?.();
     this.say(this.note);
   }
 
-  /** Take up a stored edit. */
-  adopt({ key, edited }) {
-    if (!this.buttons.edit) return this.offer({ key, edited });
-    this.key = key;
+  /** Put the open edit, if any, where Undo finds it, even after a reload. */
+  setAside() {
+    if (!this.draft) return;
+    this.draft.aside = true;
+    drafts.save(this.draft);
+    this.earlier.push(this.draft);
+    this.draft = null;
+    this.buttons.undo.hidden = false;
+  }
+
+  /** Take a stored edit that is older than any that Undo has so far. */
+  remember(draft) {
+    this.earlier.unshift(draft);
+    this.buttons.undo.hidden = false;
+  }
+
+  /** Bring back the last edit that was set aside, and offer the open one. */
+  undo() {
+    const draft = this.earlier.pop();
+    if (this.draft) this.offer(this.draft);
+    this.adopt(draft, "Your earlier edit is back.");
+    this.store();
+    if (this.earlier.length) return;
+    this.buttons.go.focus();
+    this.buttons.undo.hidden = true;
+  }
+
+  /** Open a stored edit. */
+  adopt(draft, remark) {
+    this.draft = { ...draft, typedHere: false };
+    if (draft.edited === this.original) return this.restore();
     this.closeEditor();
-    this.setCode(edited);
-    this.say("This is your saved edit.");
+    this.setCode(draft.edited);
+    this.say(remark);
     this.unfold();
     this.openEditor();
   }
 
-  /** Show an edit that was made to another version of this code. */
-  offer({ key, edited }) {
-    const button = (name, act) => {
-      const onclick = () => {
-        this.root.querySelector("button")?.focus();
-        box.remove();
-        act();
-      };
-      return element("button", { type: "button", onclick }, name);
-    };
+  /** Show an edit that is not the open one. */
+  offer(draft) {
     const use = () => {
-      drafts.discard(this.key);
-      this.adopt({ key, edited });
+      this.buttons.go.focus();
+      // With no edit open, what Undo brings back is the published code.
+      if (!this.draft) this.earlier.push({ edited: this.original });
+      this.setAside();
+      this.buttons.undo.hidden = false;
+      this.adopt(draft, "This is your saved edit.");
       this.store();
     };
-    const box = element(
-      "div",
-      { class: "readleft-offer" },
-      "You edited another version of this code:",
-      element("pre", { tabindex: 0 }, edited),
-      this.buttons.edit ? button("Use my edit", use) : "",
-      button("Discard it", () => drafts.discard(key)),
-    );
-    this.root.append(box);
+    const title =
+      draft.original === this.original
+        ? "You have another edit of this code:"
+        : "You edited another version of this code:";
+    this.root.append(offerBox(draft, title, this.editable && use));
     this.unfold();
   }
 

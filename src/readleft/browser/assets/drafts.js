@@ -1,74 +1,54 @@
-// A reader's edits, in local storage. docs/about/saved-work.md gives the format.
-// Each draft has a key of its own, so one that cannot be read is left alone.
+// A reader's edits. A stored draft never changes: each version gets a new name.
+// So a tab can remove only a text that it has seen, never another tab's newer one.
 
-const FORMAT = 1;
-const PREFIX = `readleft:${location.pathname.replace(/index\.html$/, "")}#`;
+import * as storage from "./storage.js";
 
-function parse(key) {
-  try {
-    const draft = JSON.parse(localStorage.getItem(key));
-    const texts = [draft.original, draft.edited];
-    if (draft.format === FORMAT && texts.every((x) => typeof x === "string")) {
-      return [{ ...draft, key }];
-    }
-  } catch {
-    // damaged
-  }
-  return [];
+const START = `${storage.PAGE}#`;
+
+/** Store a draft in place of its last version, and say whether that worked. */
+export function save(draft) {
+  const { original, copy, edited, aside } = draft;
+  const name = START + crypto.getRandomValues(new Uint32Array(2)).join("-");
+  if (!storage.write(name, { original, copy, edited, aside })) return false;
+  discard(draft);
+  draft.name = name;
+  return true;
 }
 
-/** This page's drafts, newest first. */
-function load() {
-  try {
-    const keys = Object.keys(localStorage).filter((k) => k.startsWith(PREFIX));
-    return keys.flatMap(parse).sort((a, b) => b.saved - a.saved);
-  } catch {
-    return []; // storage is off
-  }
+export function discard({ name }) {
+  if (name) storage.remove(name);
 }
 
-export function newKey() {
-  return PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
-}
-
-/** Store a draft, and say whether that worked. */
-export function save(key, { original, copy, edited }) {
-  const draft = { format: FORMAT, original, copy, edited, saved: Date.now() };
-  try {
-    localStorage.setItem(key, JSON.stringify(draft));
-    return true;
-  } catch {
-    return false; // storage is off or full
-  }
-}
-
-export function discard(key) {
-  try {
-    localStorage.removeItem(key);
-  } catch {
-    // storage is off, so it holds nothing
-  }
-}
-
+/** The share of their words that two pieces of code have in common. */
 function likeness(one, other) {
   const [a, b] = [one, other].map((code) => new Set(code.match(/\w+/g)));
   const shared = [...a].filter((word) => b.has(word)).length;
   return shared / (a.size + b.size - shared || 1);
 }
 
-/** Give each draft to its cell, or else offer it to the one most like it. */
+/** The cell that has taken the place of code which is no longer on the page. */
+function successor(cells, code) {
+  // An exercise keeps its function's name, however much else changes.
+  const defined = (text) => text.match(/^def (\w+)/)?.[1];
+  const sameName = (cell) => defined(code) && defined(code) === defined(cell.original);
+  const scores = cells.map(
+    (cell) => likeness(cell.original, code) + (sameName(cell) ? 1 : 0),
+  );
+  return cells[scores.indexOf(Math.max(...scores))];
+}
+
+/** Open each cell's newest draft, and offer the others. */
 export function handOut(cells) {
-  const taken = new Set();
-  for (const draft of cells.length ? load() : []) {
+  const stored = cells.length ? storage.list(START) : [];
+  for (const [name, entry] of stored.reverse()) {
+    const draft = { ...entry, name };
     const own = cells.find(
       (cell) => cell.original === draft.original && cell.copy === draft.copy,
     );
-    if (own && !taken.has(own)) {
-      taken.add(own);
-      own.adopt(draft);
-    } else {
-      const scores = cells.map((c) => likeness(c.original, draft.original));
-      (own ?? cells[scores.indexOf(Math.max(...scores))]).offer(draft);
-    }
+    const cell = own ?? successor(cells, draft.original);
+    if (!cell.editable) cell.offer(draft);
+    else if (draft.aside) cell.remember(draft);
+    else if (own && !own.draft) own.adopt(draft, "This is your saved edit.");
+    else cell.offer(draft);
   }
 }

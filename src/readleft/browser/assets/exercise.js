@@ -1,6 +1,7 @@
 // An exercise. Its code runs after the lesson's, as that was published.
 
 import { Cell } from "./cell.js";
+import { markSolved } from "./progress.js";
 import { Results } from "./results.js";
 
 export class Exercise extends Cell {
@@ -45,6 +46,7 @@ export class Exercise extends Cell {
     );
     this.feedback.dataset.right = right;
     this.feedback.textContent = message;
+    if (right) markSolved(this.root.dataset.exercise);
     this.say("");
   }
 }
