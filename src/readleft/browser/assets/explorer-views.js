@@ -3,6 +3,7 @@
 import { element } from "./dom.js";
 import { drawTable } from "./grid.js";
 
+const LEGIBLE = 6; // columns whose numbers can be read in the grid on a phone
 const span = (name, ...children) => element("span", { class: name }, ...children);
 
 /** Round once, as Python does: from the exact value, with a tie to even. */
@@ -107,7 +108,8 @@ function grid(state) {
 /** The picked row's numbers, for which a long sentence's cells have no room. */
 function row(state) {
   const { keys, across, cell } = table(state);
-  return keys.map((name, key) => {
+  if (keys.length <= LEGIBLE) return [];
+  const items = keys.map((name, key) => {
     const { value, leak, blank } = cell(state.token, key);
     return element(
       "div",
@@ -117,6 +119,8 @@ function row(state) {
       span("size", blank ?? precise(value)),
     );
   });
+  const title = element("b", {}, `The row of ${state.tokens[state.token]}`);
+  return [title, element("div", { role: "list" }, ...items)];
 }
 
 function share({ tokens, rule, token }) {
