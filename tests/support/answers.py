@@ -26,6 +26,12 @@ ROLLED = "x = x + np.roll(x, 1, axis=0)\n"
 ATTEND = "x = x + causal_self_attention(x)[0]\n"
 SCALE = "return x / np.sqrt((x * x).mean(axis=1))[:, None]"
 
+CHANCE = "p = lambda rows, ids: -np.log(rows[np.arange(len(ids)), ids])\n"
+ROWS = "rows = np.arange(len(real))\n"
+OPEN = "np.where(allowed, scores, -np.inf)"
+SHRINK = "s = np.exp(peaks - peaks.max())\n"
+KEYS = "t = np.tri(real.shape[1], dtype=bool); k = real[:, None, None]\n"
+
 RIGHT = {
     "row_softmax": [
         "return np.exp(scores - np.logaddexp.reduce(scores, 1)[:, None])",
@@ -104,6 +110,36 @@ RIGHT = {
     "packed_window": [
         "return packed(documents) & sliding_window(len(documents), window)",
         BACK + "return np.triu(np.tril(same), k=1 - window)",
+    ],
+    "text_loss": [
+        "return -sum(np.log(p[t]) for p, t in zip(probs, text[1:]))"
+        " / (len(text) - 1)",
+        "return float(np.mean(np.log(1 / probs[:-1, text[1:]].diagonal())))",
+    ],
+    "last_outputs": [
+        "return [x[r][-1] for x, r in zip(outputs, real)]",
+        ROWS + "return outputs[rows, real.cumsum(axis=1).argmax(axis=1)]",
+    ],
+    "half_weights": [
+        f"return np.nan_to_num(softmax({OPEN}))",
+        "lowest = np.finfo(np.float16).min\n"
+        "return softmax(np.where(allowed, scores, lowest)) * allowed",
+        "return softmax(scores.astype(float) - 1e9 * ~allowed) * allowed",
+    ],
+    "merge_blocks": [
+        "return softmax(peaks + np.log(totals)) @ (mixes / totals)",
+        "peak, total, mix = -np.inf, 0, 0\n"
+        "for p, t, m in zip(peaks, totals, mixes):\n"
+        "    a, b = np.exp(np.array([peak, p]) - max(peak, p))\n"
+        "    peak, total = max(peak, p), a * total + b * t\n"
+        "    mix = a * mix + b * m\n"
+        "return mix / total",
+    ],
+    "additive_mask": [
+        KEYS + "return ~(t & k) * -1e9",
+        KEYS + "return np.where(t, 0, -np.inf) + np.where(k, 0, -np.inf)",
+        KEYS + "return np.where(t & k | np.eye(len(t), dtype=bool), 0, -1e30)",
+        KEYS + "return np.where(k.mT, np.where(t & k, 0, -np.inf), 1)",
     ],
     "tiny_model": [
         PREVIOUS + ATTEND + SCALE,
@@ -228,6 +264,53 @@ WRONG = {
         BACK + "return (back >= 0) & (back < window)": "the one before",
         BACK + "return (back < window) & same": "hides the future",
         "return packed(documents)": "no window",
+    },
+    "text_loss": {
+        STARTER: "its own target",
+        CHANCE + "return p(probs[1:], text[1:]).mean()": "the same end",
+        CHANCE + "return p(probs, text[:-1]).mean()": "are not shifted",
+        CHANCE + "return p(probs, text[2:]).mean()": "shifted twice",
+        CHANCE + "return p(probs[1:], text[:-1]).mean()": "the wrong way",
+        CHANCE + "return p(probs, np.roll(text, -1)).mean()": "wraps round",
+        CHANCE + "return p(probs, text[1:]).sum()": "the sum",
+        CHANCE + "return p(probs, text[1:]).sum() / len(text)": "divide by T",
+        CHANCE + "return -p(probs, text[1:]).mean()": "minus sign",
+    },
+    "last_outputs": {
+        STARTER: "the final slot is a padding token",
+        ROWS + "return outputs[rows, real.sum(1) - 1]": "only when the padding",
+        ROWS + "return outputs[rows, real.argmax(1)]": "the first real token",
+        "return outputs[:, real.sum(1) - 1]": "(2, 2, 3), not (2, 3)",
+    },
+    "half_weights": {
+        STARTER: "sink below the mask value",
+        "return softmax(scores - 1e4 * ~allowed)": "sink below",
+        f"return softmax({OPEN})": "softmax turns it into NaN",
+        "return softmax(np.where(allowed, scores, -65504))": "all zeros",
+        "return softmax(scores + np.float16(-1e9) * ~allowed)": "infinite",
+        "return softmax(scores + allowed)": "even on ordinary scores",
+        "return softmax(scores) * allowed": "after softmax",
+        f"e = np.exp({OPEN})\nreturn e / e.sum(1)[:, None]": "maximum",
+        "return allowed / allowed.sum(1)[:, None]": "not the softmax",
+    },
+    "merge_blocks": {
+        STARTER: "different scales",
+        "return np.mean(mixes / totals)": "an equal say",
+        SHRINK + "return (mixes / s).sum() / (totals / s).sum()": "yours grows",
+        SHRINK + "return s @ mixes / totals.sum()": "totals must shrink",
+        SHRINK + "return mixes.sum() / (s @ totals)": "mixes must shrink",
+        SHRINK + "return s @ mixes": "never divided",
+        "s = np.exp(peaks)\nreturn s @ mixes / (s @ totals)": "highest peak",
+    },
+    "additive_mask": {
+        STARTER: "ones and zeros blocks nothing",
+        KEYS + "return t & k": "ones and zeros blocks nothing",
+        KEYS + "return ~(t & k) * -np.inf": "zero times infinity",
+        KEYS + "return ~(t & k) * -1e4": "holds -10000",
+        KEYS + "return (t & k) * -1e9": "inverted",
+        KEYS + "return ~k * np.ones_like(t) * -1e9": "replaces the triangle",
+        KEYS + "return ~(t & k.mT) * -1e9": "columns are open",
+        KEYS + "return ~(t & k)[:, 0] * -1e9": "not (2, 1, 3, 3)",
     },
     "tiny_model": {
         STARTER: "pairs leak",

@@ -10,7 +10,7 @@ from readleft.checks.errors import CannotJudge
 from readleft.checks.mask import check_causal
 
 
-def starter(x):  # (T, width)
+def starter(x):  # (T, d_model)
     # Add the previous token, which is zeros for the first.
     x = x + np.roll(x, 1, axis=0)
     # Attend.
@@ -19,7 +19,7 @@ def starter(x):  # (T, width)
     return x / np.sqrt((x**2).mean(keepdims=True))
 
 
-def solution(x):  # (T, width)
+def solution(x):  # (T, d_model)
     # Add the previous token, which is zeros for the first.
     x = x + np.pad(x, [(1, 0), (0, 0)])[:-1]  # np.roll wraps the last round
     # Attend.
