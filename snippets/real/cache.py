@@ -79,19 +79,21 @@ def no_mask(queries, keys):
     return True
 
 
+print("layers", *tokens, sep=" | ")
 for depth in (1, 2):
     masked = forward(vectors, new_cache(depth), causal)
     unmasked = forward(vectors, new_cache(depth), no_mask)
-    print(f"depth {depth}:", abs(unmasked - masked).max(axis=1).round(2))
+    moves = abs(unmasked - masked).max(axis=1)  # (T,)
+    print(depth, *(f"{move:.2f}" for move in moves), sep=" | ")
 # --8<-- [end:inference]
 
 # --8<-- [start:test]
 masks = {"causal": causal, "top left": top_left, "no mask": no_mask}
 
-print("chunk size     1     2     4     6")
+print("mask | chunks of 1 | of 2 | of 4 | of 6")
 for name, make_mask in masks.items():
     same = [np.allclose(in_chunks(n, make_mask), whole) for n in (1, 2, 4, 6)]
-    print(f"{name:<10}", *(" same" if ok else "WRONG" for ok in same))
+    print(name, *("same" if ok else "WRONG" for ok in same), sep=" | ")
 # --8<-- [end:test]
 
 # --8<-- [start:check]

@@ -3,6 +3,12 @@ import numpy as np
 from readleft.attention import softmax
 from readleft.plots import heatmaps
 
+# --8<-- [start:target]
+text = ["the", "garden", "probe", "says", "soil", "is", "dry"]
+panels = {"Without the mask": np.ones((7, 7)), "With the mask": np.tri(7)}
+heatmaps(panels, text, row=2, leaks=np.eye(7, k=1, dtype=bool))  # the targets
+# --8<-- [end:target]
+
 # --8<-- [start:grammar]
 from itertools import product
 
@@ -115,8 +121,9 @@ def train(masked, shift=1, seed=1):
 
 honest, honest_curve = train(masked=True)
 cheat, cheat_curve = train(masked=False)
-print(f"honest: {np.mean(honest_curve[-20:]):.2f}")  # the last 20 steps
-print(f"cheat:  {np.mean(cheat_curve[-20:]):.2f}")
+print("model  | loss in the last 20 steps")
+print(f"honest | {np.mean(honest_curve[-20:]):.2f}")
+print(f"cheat  | {np.mean(cheat_curve[-20:]):.2f}")
 # --8<-- [end:train]
 
 # --8<-- [start:curves]
@@ -125,7 +132,7 @@ import matplotlib.pyplot as plt
 _, ax = plt.subplots(figsize=(3.9, 3.2), layout="constrained")
 ax.set(title="Training loss", xlabel="step", ylabel="loss", ylim=(-0.1, 3.6))
 ax.plot(honest_curve, color="#1f8f86", linewidth=2.5)
-ax.plot(cheat_curve, color="#d9661f", linewidth=1.5)
+ax.plot(cheat_curve, color="#c8400a", linewidth=1.5)
 ax.axhline(floor, color="black", linestyle="--", linewidth=1)
 ax.text(300, floor + 0.45, "honest: with the mask", ha="right")
 ax.text(300, floor - 0.25, "floor", ha="right")
@@ -137,9 +144,10 @@ plt.show()
 inputs, targets = held_out[:, :-1], held_out[:, 1:]
 models = {"honest": (honest, True), "cheat": (cheat, False)}
 
+print("model  | held-out loss")
 for name, (model, masked) in models.items():
     probs, _ = predict(model, inputs, masked)
-    print(f"{name:<7} {loss(probs, targets):.2f}")
+    print(f"{name:<6} | {loss(probs, targets):.2f}")
 # --8<-- [end:held-out]
 
 
@@ -150,8 +158,9 @@ def from_prefixes(model, masked):
     return np.stack([probs[:, -1] for probs, _ in runs], axis=1)
 
 
+print("model  | loss on prefixes")
 for name, (model, masked) in models.items():
-    print(f"{name:<7} {loss(from_prefixes(model, masked), targets):.2f}")
+    print(f"{name:<6} | {loss(from_prefixes(model, masked), targets):.2f}")
 # --8<-- [end:prefixes]
 
 
@@ -179,7 +188,7 @@ for name, (model, masked) in models.items():
     maps[name] = weights.mean(axis=0)  # (T, T), over the held-out sentences
 
 roles = ["the", "site", "device", "verb", "thing", "link", "state"]
-heatmaps(maps, roles)
+heatmaps(maps, roles, leaks=np.eye(7, k=1, dtype=bool))  # the targets
 # --8<-- [end:stripe]
 
 # --8<-- [start:test]
@@ -198,11 +207,11 @@ shifted = {
 start = ["the", "garden", "probe", "says"]
 ids = np.array([[words.index(word) for word in start]])
 
-print("shift loss ", *(f"{word:<7}" for word in start))
+print("shifted", "loss", *(f"after {word}" for word in start), sep=" | ")
 for name, (model, curve) in shifted.items():
     probs, _ = predict(model, ids, masked=True)
-    best = (f"{words[i]:<7}" for i in probs[0].argmax(axis=-1))
-    print(f"{name:<5} {np.mean(curve[-20:]):.2f} ", *best)
+    best = (words[i] for i in probs[0].argmax(axis=-1))
+    print(name, f"{np.mean(curve[-20:]):.2f}", *best, sep=" | ")
 # --8<-- [end:shifts]
 
 # --8<-- [start:module]

@@ -12,7 +12,7 @@ def split(x, heads):
 
 
 _, weights = causal_self_attention(split(vectors, 2))  # (2, T, T)
-heatmaps({"Head 0": weights[0], "Head 1": weights[1]}, tokens)
+heatmaps({"Head 0": weights[0], "Head 1": weights[1]}, tokens, row=5)
 # --8<-- [end:split]
 
 
@@ -39,10 +39,11 @@ def multi_head(x, allowed=triangle, split=split, merge=merge):
 batch = np.stack([vectors, vectors[::-1], np.roll(vectors, 3, axis=0)])
 output, weights = multi_head(batch)
 
-print("batch:  ", batch.shape)  # (batch, T, d_model)
-print("split:  ", split(batch, 2).shape)  # (batch, heads, T, d_k)
-print("weights:", weights.shape)  # (batch, heads, queries, keys)
-print("output: ", output.shape)  # (batch, T, d_model)
+print("array   | shape | axes")
+print(f"batch   | {batch.shape} | batch, T, d_model")
+print(f"split   | {split(batch, 2).shape} | batch, heads, T, d_k")
+print(f"weights | {weights.shape} | batch, heads, queries, keys")
+print(f"output  | {output.shape} | batch, T, d_model")
 # --8<-- [end:shapes]
 
 # --8<-- [start:broadcast-wrong]
@@ -53,8 +54,9 @@ own[1, 1:, 0] = False  # in text 1, hide token 0 from the later tokens
 
 def who_reads_token_0(allowed):
     weights = softmax(np.where(allowed, scores, -np.inf))
+    print("reads token 0 | head 0 | head 1")
     for text in range(2):
-        print(f"text {text}, by head:", weights[text, :, -1, 0] > 0)
+        print(f"text {text}", *(weights[text, :, -1, 0] > 0), sep=" | ")
 
 
 who_reads_token_0(own)
@@ -82,7 +84,9 @@ def down_the_columns(x):
 _, wrong = down_the_columns(vectors)
 _, right = causal_self_attention(vectors)
 print("row sums:", wrong.sum(axis=-1).round(2))
-heatmaps({"Wrong: over the queries": wrong, "Right: over the keys": right})
+panels = {"Wrong: over the queries": wrong, "Right: over the keys": right}
+sums = [[f"sum {row.sum():.2f}" for row in grid] for grid in (wrong, right)]
+heatmaps(panels, notes=sums)
 # --8<-- [end:axis]
 
 
@@ -111,8 +115,9 @@ def bare_split(x, heads):
 
 
 owner = np.repeat(np.arange(6), 4).reshape(6, 4)  # each number's token
-for name, cut in {"split": split, "bare_split": bare_split}.items():
-    print(f"{name:<10}", *cut(owner, 2)[..., 0])  # head 0, then head 1
+print("function | tokens in head 0 | tokens in head 1")
+for cut in (split, bare_split):
+    print(cut.__name__, *cut(owner, 2)[..., 0], sep=" | ")
 # --8<-- [end:bare]
 
 
@@ -124,15 +129,15 @@ def bare_merge(x):
 one = influence(lambda x: multi_head(x, split=bare_split))
 both = influence(lambda x: multi_head(x, split=bare_split, merge=bare_merge))
 panels = {"Bare split": one, "Bare split and bare merge": both}
-heatmaps(panels, axes=("output", "input"))
+heatmaps(panels, axes=("output", "input"), leaks=~triangle)
 # --8<-- [end:bare-draw]
 
 # --8<-- [start:test]
-grids = {"bare split": one, "bare both": both, "right": influence(multi_head)}
-print("           leaks  lost")
+grids = {"bare split": one, "both bare": both, "right": influence(multi_head)}
+print("layer      | cells that leak | cells lost")
 for name, moved in grids.items():
     leaks, lost = (moved & ~triangle).sum(), (~moved & triangle).sum()
-    print(f"{name:<10} {leaks:5} {lost:5}")
+    print(f"{name:<10} | {leaks} | {lost}")
 
 assert np.array_equal(influence(multi_head), triangle)
 # --8<-- [end:test]
@@ -147,9 +152,7 @@ class CausalSelfAttention(torch.nn.Module):
     def __init__(self, d_model: int, heads: int, dropout: float = 0.0):
         super().__init__()
         if heads < 1 or d_model % heads:
-            raise ValueError(
-                f"cannot split d_model {d_model} into {heads} heads"
-            )
+            raise ValueError(f"cannot split {d_model=} into {heads} heads")
         self.heads, self.dropout = heads, dropout
         self.qkv = torch.nn.Linear(d_model, 3 * d_model, bias=False)
         self.out = torch.nn.Linear(d_model, d_model, bias=False)

@@ -37,9 +37,9 @@ def weigh(model, ids, mask=None):
     return torch.cat(out.attentions).numpy()  # (layers, heads, T, T)
 
 
-def draw(title, weights, words, ids):
+def draw(title, weights, words, ids, leaks=False):
     tokens = [words.decode(i).strip() for i in ids[0]]
-    heatmaps({title: weights[0].mean(axis=0).round(2)}, tokens)
+    heatmaps({title: weights[0].mean(axis=0).round(2)}, tokens, leaks=leaks)
 
 
 text = "The sensor reports soil is dry"
@@ -58,10 +58,11 @@ def future_share(weights):
 
 
 models = {"distilgpt2": gpt_weights, "distilbert": bert_weights}
+print("model      | heads that read ahead | future share")
 for name, weights in models.items():
     ahead = np.triu(weights, k=1).any(axis=(-2, -1))  # (layers, heads)
-    print(f"{name}: {ahead.sum()} of {ahead.size} heads read ahead")
-    print(f"  future share {future_share(weights):.0%}")
+    share = future_share(weights)
+    print(f"{name} | {ahead.sum()} of {ahead.size} | {share:.0%}")
 # --8<-- [end:share]
 
 # --8<-- [start:check-gpt]
@@ -100,7 +101,8 @@ print("our triangle:        ", loss(ids, triangle(ids)))
 
 # --8<-- [start:wrong-draw]
 leaky_weights = weigh(gpt, gpt_ids, triangle(gpt_ids))
-draw("distilgpt2, 0/1 triangle", leaky_weights, gpt_words, gpt_ids)
+future = ~np.tri(6, dtype=bool)
+draw("distilgpt2, 0/1 triangle", leaky_weights, gpt_words, gpt_ids, future)
 # --8<-- [end:wrong-draw]
 
 # --8<-- [start:prefixes]
@@ -129,10 +131,10 @@ masks = {
     "4-D boolean": allowed,
 }
 
-print("mask           loss  causal")
+print("mask           | loss | causal")
 for name, mask in masks.items():
     report = check_causal(partial(gpt, attention_mask=mask), ids)
-    print(f"{name:14} {loss(ids, mask):4}  {report.is_causal}")
+    print(f"{name:14} | {loss(ids, mask):4} | {report.is_causal}")
 # --8<-- [end:test]
 
 # --8<-- [start:check]

@@ -17,9 +17,8 @@ def find_leaks(layer):
     """Count the model's leaks, and draw who reads whom."""
     report = check_causal(with_attention(layer), vectors)
     print(f"{layer.__name__}: {len(report.leaks)} of 15 future pairs leak")
-    leaks = np.triu(report.grid, k=1)
-    panels = {"Who reads whom": report.grid, "The leaks alone": leaks}
-    heatmaps(panels, axes=("output", "input"))
+    panels, future = {"Who reads whom": report.grid}, ~np.tri(6, dtype=bool)
+    heatmaps(panels, axes=("output", "input"), leaks=future)
     return report
     # --8<-- [end:find]
 

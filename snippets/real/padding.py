@@ -12,7 +12,9 @@ names = ["<pad>", "<pad>", *tokens[2:]]
 
 alone, _ = masked_attention(text, text, text, causal(4))
 context, weights = masked_attention(left, left, left, causal(6))
-heatmaps({"Padded, with only the causal mask": weights}, names)
+bad = np.zeros((6, 6), dtype=bool)
+bad[2:, :2] = True  # where a real token reads padding
+heatmaps({"Only the causal mask": weights}, names, row=2, leaks=bad)
 # --8<-- [end:unmasked]
 
 # --8<-- [start:rows]
@@ -31,7 +33,8 @@ print(f"real tokens move by {abs(context[real] - alone).max():.3f}")
 allowed = causal(6) & padding(real)  # (6, 6) & (1, 6)
 context, by_columns = attend(left, allowed)
 print(f"real tokens move by {abs(context[real] - alone).max():.3f}")
-heatmaps({"Wrong: rows": by_rows, "Right: columns": by_columns}, names)
+panels = {"Wrong: rows": by_rows, "Right: columns": by_columns}
+heatmaps(panels, names, leaks=bad)
 # --8<-- [end:columns]
 
 # --8<-- [start:batch]
@@ -45,16 +48,18 @@ print("many heads:", (causal(6) & padding(reals[:, None])).shape)
 
 # --8<-- [start:sides]
 context, _ = attend(batch, causal(6))  # no padding mask
+print("padding | real tokens move by")
 for row, side in {1: "left", 2: "right"}.items():
     moved = abs(context[row, reals[row]] - alone).max()
-    print(f"{side:<5} real tokens move by {moved:.3f}")
+    print(f"{side:<7} | {moved:.3f}")
 # --8<-- [end:sides]
 
 # --8<-- [start:positions]
 positions = (reals.cumsum(axis=1) - 1).clip(min=0)  # (batch, T)
 last = np.where(reals, np.arange(6), -1).max(axis=1)  # (batch,)
+print("padding | positions | slot of the last real token")
 for row, side in {1: "left", 2: "right"}.items():
-    print(f"{side:<5} positions {positions[row]}, last slot {last[row]}")
+    print(f"{side:<7} | {positions[row]} | {last[row]}")
 # --8<-- [end:positions]
 
 
@@ -78,9 +83,10 @@ cures = {
     "open diagonal": plain(left, allowed | np.eye(6, dtype=bool)),
     "zero the row": attend(left, allowed),
 }
+print("cure              | weights of the first padding token")
 for name, (context, weights) in cures.items():
     assert np.allclose(context[real], alone)
-    print(f"{name:<17}", weights[0].round(2))
+    print(f"{name:<17} |", weights[0].round(2))
 # --8<-- [end:cures]
 
 # --8<-- [start:hidden]
@@ -105,10 +111,10 @@ print("same as alone:", np.allclose(context[:4], alone))
 losses = -np.log(np.where(reals[:, 1:], 0.2, 0.99))  # (batch, T - 1)
 counted = reals[:, :-1] & reals[:, 1:]  # a real input and a real target
 
-print(counted.astype(int))
-print(f"all scored:   {losses.mean():.2f}")
-print(f"zeroed:       {(losses * counted).mean():.2f}")
-print(f"counted only: {losses[counted].mean():.2f}")
+print("padding is | loss")
+print(f"scored     | {losses.mean():.2f}")
+print(f"zeroed     | {(losses * counted).mean():.2f}")
+print(f"left out   | {losses[counted].mean():.2f}")
 # --8<-- [end:loss]
 
 
@@ -124,10 +130,11 @@ def ignores_padding(make_mask):
     return True
 
 
-print("causal only: ", ignores_padding(lambda r: causal(6)))
-print("padding only:", ignores_padding(padding))
-print("rows:        ", ignores_padding(lambda r: causal(6) & r[..., None]))
-print("columns:     ", ignores_padding(lambda r: causal(6) & padding(r)))
+print("mask            | same as alone")
+print("causal only     |", ignores_padding(lambda r: causal(6)))
+print("padding only    |", ignores_padding(padding))
+print("causal, rows    |", ignores_padding(lambda r: causal(6) & r[..., None]))
+print("causal, columns |", ignores_padding(lambda r: causal(6) & padding(r)))
 # --8<-- [end:test]
 
 # --8<-- [start:check]

@@ -14,13 +14,15 @@ def weigh(scores, mask_value):
 
 low = scores - 20_000  # the same differences, so the same softmax
 finite, infinite = weigh(low, -1e4), weigh(low, -np.inf)
-heatmaps({"Mask value -1e4": finite, "Mask value -inf": infinite}, tokens)
+panels = {"Mask value -1e4": finite, "Mask value -inf": infinite}
+heatmaps(panels, tokens, row=2, leaks=~allowed)
 # --8<-- [end:low]
 
 # --8<-- [start:cast]
+print("mask value | in float16")
 with np.errstate(over="ignore"):
     for mask_value in (-1e4, -1e5, -1e9):
-        print(f"{mask_value:.0e} becomes {float(np.float16(mask_value))}")
+        print(f"{mask_value:10.0e} | {float(np.float16(mask_value))}")
 # --8<-- [end:cast]
 
 # --8<-- [start:product]
@@ -66,6 +68,7 @@ except TypeError as error:
 # --8<-- [end:refused]
 
 # --8<-- [start:test]
+print("mask value | holds everywhere")
 for mask_value in (-1e4, -1e9, -np.inf):
     holds = True
     for dtype in (np.float16, np.float32):
@@ -73,7 +76,7 @@ for mask_value in (-1e4, -1e9, -np.inf):
             with np.errstate(over="ignore"):
                 weights = weigh((scores + shift).astype(dtype), mask_value)
             holds &= np.isfinite(weights).all() and not weights[~allowed].any()
-    print(f"mask value {mask_value:6.0e} holds: {holds}")
+    print(f"{mask_value:10.0e} | {holds}")
 # --8<-- [end:test]
 
 
@@ -117,11 +120,11 @@ def size(change):
 
 
 text = np.random.default_rng(0).random((32, 8))
-print("         honest  leaky")
+print("format | honest moves by | leaky moves by")
 for dtype in ("float16", "float32", "float64"):
     x = text.astype(dtype)
     moves = [size(fn(x)[:16] - fn(x[:16])) for fn in (honest, leaky)]
-    print(f"{dtype} {moves[0]:>7} {moves[1]:>6}")
+    print(dtype, *moves, sep=" | ")
 # --8<-- [end:cut]
 
 # --8<-- [start:edit]

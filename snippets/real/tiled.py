@@ -21,23 +21,24 @@ def direct(q, k, v):
 
 
 # --8<-- [start:cost]
-print("tokens  computed  whole grid  one strip")
+print("tokens | scores computed | whole grid, MiB | one strip, MiB")
 for length in (1024, 4096, 16384):
     strips = [128 * end for end in range(128, length + 1, 128)]  # scores each
     share = sum(strips) / length**2
     grid, strip = (4 * n / 2**20 for n in (length**2, max(strips)))
-    print(f"{length:6} {share:9.1%} {grid:7.0f} MiB {strip:6.1f} MiB")
+    print(f"{length:6} | {share:15.1%} | {grid:15.0f} | {strip:14.1f}")
 # --8<-- [end:cost]
 
 # --8<-- [start:equal]
 rng = np.random.default_rng(0)
+print("shape | same as direct")
 for shape in [(1, 8), (127, 8), (128, 8), (129, 8), (2, 3, 150, 8)]:
     q, k, v = rng.normal(size=(3, *shape))
     same = [
         np.allclose(tiled_causal_attention(s * q, k, v), direct(s * q, k, v))
         for s in (1, 1000)  # ordinary scores, and huge ones
     ]
-    print(f"{shape!s:>14} same: {all(same)}")
+    print(f"{shape} | {all(same)}")
 # --8<-- [end:equal]
 
 # --8<-- [start:cases]
@@ -48,9 +49,10 @@ cases = {
     "heads share q and k": (q[0], k[0], v),
     "scores below -1e9": (abs(q), k - 1e10, v),
 }
+print("case | same as direct")
 for name, args in cases.items():
     same = np.allclose(tiled_causal_attention(*args), direct(*args), atol=1e-3)
-    print(f"{name}: {same}")
+    print(f"{name} | {same}")
 # --8<-- [end:cases]
 
 # --8<-- [start:cached]
@@ -92,7 +94,7 @@ print(f"averaged:  {averaged:.3f}")
 
 # --8<-- [start:running-right]
 peak, total, mix = -np.inf, 0.0, 0.0
-print("peak  shrink  total  context")
+print("peak | shrink | total | context")
 for block_scores, block_values in zip(scores, values):
     new_peak = max(peak, block_scores.max())
     shrink = np.exp(peak - new_peak)  # 1 unless the peak has risen
@@ -100,7 +102,7 @@ for block_scores, block_values in zip(scores, values):
     total = total * shrink + exps.sum()
     mix = mix * shrink + exps @ block_values
     peak = new_peak
-    print(f"{peak:4.0f} {shrink:7.3f} {total:6.3f} {mix / total:8.3f}")
+    print(f"{peak:4.0f} | {shrink:6.3f} | {total:.3f} | {mix / total:7.3f}")
 
 assert np.isclose(mix / total, whole)
 # --8<-- [end:running-right]

@@ -16,7 +16,7 @@ rules = {
     "Prefix of size 3": left | (key < 3),
     "Two packed documents": left & (documents[query] == documents[key]),
 }
-heatmaps(rules, tokens)
+heatmaps(rules, small=True)
 # --8<-- [end:rules]
 
 # --8<-- [start:functions]
@@ -30,10 +30,9 @@ def attend(x, allowed):
 
 
 # --8<-- [start:ends]
-print(
-    "window of size 1:", sliding_window(6, 1).sum(axis=1)
-)  # open keys in each row
-print("prefix of size 6:", prefix(6, 6).sum(axis=1))
+print("mask             | open keys in each row")
+print("window of size 1 |", sliding_window(6, 1).sum(axis=1))
+print("prefix of size 6 |", prefix(6, 6).sum(axis=1))
 # --8<-- [end:ends]
 
 # --8<-- [start:reach-wrong]
@@ -43,6 +42,7 @@ gap = abs(attend(vectors, too_wide) - attend(vectors, window)).max(axis=1)
 
 print("open keys:", too_wide.sum(axis=1))
 print("error:    ", gap.round(2))
+heatmaps({"One key too wide": too_wide}, tokens, leaks=~window)
 # --8<-- [end:reach-wrong]
 
 # --8<-- [start:reach-right]
@@ -67,10 +67,11 @@ def reads(x, allowed, layers):
 # --8<-- [start:layers]
 twice = np.tile(vectors, (2, 1))  # twelve tokens
 seen = {n: reads(twice, sliding_window(12, 3), n) for n in (1, 2, 3, 4)}
+print("layers | tokens that the last output depends on")
 for layers, grid in seen.items():
-    print(f"layers {layers}: the last output reads {grid[-1].sum()} tokens")
+    print(f"{layers:6} | {grid[-1].sum()}")
 panels = {"One layer": seen[1], "Three layers": seen[3]}
-heatmaps(panels, axes=("output", "input"))
+heatmaps(panels, axes=("output", "input"), row=11)
 # --8<-- [end:layers]
 
 # --8<-- [start:predicted]
@@ -97,9 +98,11 @@ print("scored:", np.flatnonzero(scored))
 _, mixed = masked_attention(vectors, vectors, vectors, causal(6))
 _, apart = masked_attention(vectors, vectors, vectors, packed(documents))
 
+print("query | weight on the other document")
 for token, row in zip(tokens[3:], mixed[3:]):
-    print(f"{token:>4} gives {row[:3].sum():.1%} to the other document")
-heatmaps({"Causal mask only": mixed, "Packed mask": apart}, tokens)
+    print(f"{token:5} | {row[:3].sum():.1%}")
+panels = {"Causal mask only": mixed, "Packed mask": apart}
+heatmaps(panels, tokens, row=3, leaks=~packed(documents))
 # --8<-- [end:packed-wrong]
 
 # --8<-- [start:packed-right]
@@ -115,8 +118,9 @@ last_rows = {
     "window": sliding_window(2, 3, keys=6),  # 2 queries, size 3
     "prefix": prefix(2, 3, keys=6),  # 2 queries, size 3
 }
+print("mask | is | dry")
 for name, rows in last_rows.items():
-    print(name, *rows.astype(int))
+    print(name, *rows.astype(int), sep=" | ")
 # --8<-- [end:cached]
 
 # --8<-- [start:combine]

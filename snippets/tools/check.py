@@ -69,8 +69,9 @@ reports = {
     "batch": readleft.check_batch(plain, ids),
     "prefix": readleft.check_prefix(plain, ids),
 }
+print("check | passes")
 for name, report in reports.items():
-    print(f"check_{name} passes:", bool(report))
+    print(f"check_{name} | {bool(report)}")
 # --8<-- [end:all]
 
 
@@ -125,10 +126,10 @@ def faint_leak(x):
     return running_sum(x) + 1e-9 * x[-1]  # every output reads the last token
 
 
+print("function | earlier outputs move | leaks")
 for model in (running_sum, faint_leak):
     found = readleft.check_causal(model, table[:6])
-    print(f"{model.__name__}: past moves: {found.size > 0}, ", end="")
-    print(f"leaks: {len(found.leaks)}")
+    print(model.__name__, found.size > 0, len(found.leaks), sep=" | ")
 # --8<-- [end:rounding]
 
 # --8<-- [start:cannot]
@@ -147,7 +148,8 @@ def long_texts_leak(ids):
     return one_too_high(ids) if ids.shape[1] > 8 else plain(ids)
 
 
+print("tokens | passes")
 for example in (ids, np.tile(ids, 2)):
     passes = bool(readleft.check_causal(long_texts_leak, example))
-    print(f"{example.shape[1]:2} tokens: passes: {passes}")
+    print(f"{example.shape[1]:6} | {passes}")
 # --8<-- [end:missed]

@@ -13,25 +13,28 @@ from readleft.guard.result import tidy
 PRINTED = {
     "real/cheat": [
         "floor: 1.09 30 words; (1792, 8) (256, 8)",
-        "honest: 1.12 cheat: 0.01",  # in training
-        "honest 1.12 cheat 0.01 honest 1.12 cheat 5.12",  # held out, prefixes
+        "20 steps honest | 1.12 cheat | 0.01",
+        "held-out loss honest | 1.12 cheat | 0.01",
+        "on prefixes honest | 1.12 cheat | 5.12",
         "honest: 95 of 100 grammatical",
         "cheat: 13 of 100 grammatical the meter meter says soil is wet .",
         "honest same predictions from prefixes: True",
         "cheat same predictions from prefixes: False",
-        "never 0.00 the garden probe says",
-        "once 1.12 nursery gauge shows soil",
-        "twice 1.06 gauge says soil looks",
+        "never | 0.00 | the | garden | probe | says",
+        "once | 1.12 | nursery | gauge | shows | soil",
+        "twice | 1.06 | gauge | says | soil | looks",
         "Not causal: 15 of 15 future pairs leak",
     ],
     "real/heads": [
-        "split: (3, 2, 6, 2) weights: (3, 2, 6, 6) output: (3, 6, 4)",
-        """text 0, by head: [ True False] text 1, by head: [ True False]
-        text 0, by head: [ True True] text 1, by head: [False False]""",
+        "split | (3, 2, 6, 2)",
+        "weights | (3, 2, 6, 6)",
+        "output | (3, 6, 4)",
+        "text 0 | True | False text 1 | True | False",
+        "text 0 | True | True text 1 | False | False",
         "(2, 6, 6) does not fit scores (2, 2, 6, 6) give it 4 axes;",
         "row sums: [0.21 0.43 0.61 1.03 1.34 2.38] leaks: 15",
-        "bare_split [0 0 1 1 2 2] [3 3 4 4 5 5]",
-        "leaks lost bare split 6 3 bare both 0 9 right 0 0",
+        "bare_split | [0 0 1 1 2 2] | [3 3 4 4 5 5]",
+        "bare split | 6 | 3 both bare | 0 | 9 right | 0 | 0",
         "same as NumPy: True the triangle: True",
         "Batched and alone differ",
         "one row reads another.",
@@ -39,16 +42,17 @@ PRINTED = {
     "real/padding": [
         "real tokens move by 0.711 real tokens move by 0.000",
         "one head: (3, 6, 6) many heads: (3, 1, 6, 6)",
-        "left real tokens move by 0.711 right real tokens move by 0.000",
-        "left positions [0 0 0 1 2 3], last slot 5",
-        "right positions [0 1 2 3 3 3], last slot 3",
+        "left | 0.711 right | 0.000",
+        "left | [0 0 0 1 2 3] | 5",
+        "right | [0 1 2 3 3 3] | 3",
         "NaN: [0 1] layer 2, rows with NaN: [0 1 2 3 4 5]",
-        "finite mask value [0.17 0.17 0.17 0.17 0.17 0.17]",
-        "open diagonal [1. 0. 0. 0. 0. 0.] zero the row [0. 0. 0. 0. 0. 0.]",
+        "finite mask value | [0.17 0.17 0.17 0.17 0.17 0.17]",
+        "open diagonal | [1. 0. 0. 0. 0. 0.]",
+        "zero the row | [0. 0. 0. 0. 0. 0.]",
         "[0. 0. 0. 0.] first feature: [nan nan nan nan] same as alone: True",
-        "[[1 1 1 1 1] [0 0 1 1 1] [1 1 1 0 0]]",
-        "all scored: 1.29 zeroed: 1.18 counted only: 1.61",
-        "causal only: False padding only: False rows: False columns: True",
+        "scored | 1.29 zeroed | 1.18 left out | 1.61",
+        "causal only | False padding only | False",
+        "rows | False causal, columns | True",
         "Padded and alone differ",
         "positions count",
     ],
@@ -58,11 +62,11 @@ PRINTED = {
         "one query: [[1 1 1 1 1 1]] off by 0.000",
         "same output: True",
         "causal(2, 4): [1 1 1 0] [1 1 1 1]",
-        "depth 1: [0.41 0.29 0.22 0.2 0.13 0. ]",
-        "depth 2: [3.06 2.45 1.51 1.29 1.02 0.5 ]",
-        "causal same same same same",
-        "top left WRONG WRONG WRONG same",
-        "no mask same WRONG WRONG WRONG",
+        "1 | 0.41 | 0.29 | 0.22 | 0.20 | 0.13 | 0.00",
+        "2 | 3.06 | 2.45 | 1.51 | 1.29 | 1.02 | 0.50",
+        "causal | same | same | same | same",
+        "top left | WRONG | WRONG | WRONG | same",
+        "no mask | same | WRONG | WRONG | WRONG",
         "Cached and whole differ",
         "wrong corner.",
     ],
@@ -204,5 +208,5 @@ def test_the_module_drops_out_in_training_only(pasted):
 @pytest.mark.frameworks
 @pytest.mark.parametrize("heads", [0, 3])
 def test_the_module_refuses_heads_that_do_not_divide_d_model(heads, pasted):
-    with pytest.raises(ValueError, match=f"d_model 8 into {heads} heads"):
+    with pytest.raises(ValueError, match=f"d_model=8 into {heads} heads"):
         pasted[1](8, heads)

@@ -21,15 +21,15 @@ CONVENTIONS = {
 }
 PRINTED = {
     "real/models": [
-        "distilgpt2: 0 of 72 heads read ahead future share 0%",
-        "distilbert: 72 of 72 heads read ahead future share 55%",
+        "distilgpt2 | 0 of 72 | 0%",
+        "distilbert | 72 of 72 | 55%",
         "Causal: no output read a later input",
         "Not causal: 28 of 28 future pairs leak",
         "distilgpt2: None distilbert: distilbert.transformer.layer.0.attention",
         "the model's own mask: 3.9 our triangle: 3.4",
         "on prefixes: 4.1 additive mask: 3.9",
-        "2-D ones 3.9 True 4-D additive 3.9 True",
-        "4-D float 0/1 3.4 False 4-D boolean 3.4 False",
+        "2-D ones | 3.9 | True 4-D additive | 3.9 | True",
+        "4-D float 0/1 | 3.4 | False 4-D boolean | 3.4 | False",
     ],
     "reference/conventions": [
         "boolean triangle [1. 0. 0.] float triangle [0.58 0.21 0.21]",
