@@ -30,6 +30,10 @@ nav:
       - Skip the triangle: real/tiled.md
       - Leaks outside attention: real/outside.md
       - Real models: real/models.md
+  - Masks in today's stack:
+      - Mamba and models without attention: stack/state.md
+      - Blocks that read ahead: stack/blocks.md
+      - Streams of audio and time series: stack/streams.md
   - Reference:
       - Troubleshooting: reference/troubleshooting.md
       - Mask conventions by library: reference/conventions.md

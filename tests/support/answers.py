@@ -15,6 +15,7 @@ BACK = (
     "i = np.arange(len(documents)); back = i[:, None] - i\n"
     "same = documents[:, None] == documents\n"
 )
+FRAMES = "f, s = np.indices((frames, frames * stride))\n"
 PROBE = (
     "def moved(i, stop):\n"
     "    x = vectors.copy(); x[i] += 1\n"
@@ -106,6 +107,22 @@ RIGHT = {
     "cache_mask": [
         "return np.tri(keys, dtype=bool)[-queries:]",
         "return np.arange(keys) <= np.arange(keys - queries, keys)[:, None]",
+    ],
+    "packed_convolution": [
+        "return np.tril(np.triu(documents[:, None] == documents, -2)) @ x",
+        "parts = [x[documents == d] for d in np.unique(documents)]\n"
+        "return np.hstack([np.convolve(p, [1, 1, 1])[:-2] for p in parts])",
+    ],
+    "image_mask": [
+        "new = (images == 0) | (np.diff(images, prepend=-1) != 0)\n"
+        "return block_causal(new.cumsum())",
+        "same = images[:, None] == images\n"
+        "return causal(len(images)) | same & (images != 0)",
+    ],
+    "frame_mask": [
+        "last = np.arange(stride - 1, frames * stride, stride) + ahead\n"
+        "return np.arange(frames * stride) <= last[:, None]",
+        "return np.tri(frames * stride, k=ahead)[stride - 1 :: stride] > 0",
     ],
     "packed_window": [
         "return packed(documents) & sliding_window(len(documents), window)",
@@ -257,6 +274,36 @@ WRONG = {
         "return np.ones((queries, keys), bool)": "after them",
         "return np.tri(queries, keys, keys - queries - 1, bool)": "one short",
         "return np.tri(queries, keys, queries - keys, bool)": "should read",
+    },
+    "packed_convolution": {
+        STARTER: "crosses into",
+        "y = np.convolve(x, [1, 1, 1])[:-2]\n"
+        "return np.where(np.diff(documents, prepend=-1), x, y)": "second token",
+        BACK + "return np.tril(same) @ x": "whole document",
+        BACK + "return np.tril(same & (back < 2)) @ x": "only one",
+        BACK + "return np.triu(same & (back > -3)) @ x": "later numbers",
+        "return sum(np.roll(x, b) * (np.roll(documents, b) == documents)\n"
+        "           for b in range(3))": "wrap round",
+    },
+    "image_mask": {
+        STARTER: "rest of its image",
+        "return causal(len(images)) | (np.outer(images, images) > 0)": (
+            "a later image"
+        ),
+        "return causal(len(images)) | (images[:, None] == images)": "words",
+        "return block_causal((images * np.r_[0, images[:-1]] == 0).cumsum())": (
+            "that touch"
+        ),
+        "return images[:, None] >= images": "first block",
+        "return np.tril(images[:, None] == images) & (images > 0)": "with |",
+    },
+    "frame_mask": {
+        STARTER: "stride is ignored",
+        FRAMES + "return s // stride <= f": "no look-ahead",
+        FRAMES + "return s <= (f + 1) * stride + ahead": "too many",
+        FRAMES + "return s < (f + 1) * stride - 1 + ahead": "too few",
+        FRAMES + "return s // stride <= f + ahead": "counts samples",
+        FRAMES + "return s <= f * stride + ahead": "not its first",
     },
     "packed_window": {
         STARTER: "no window, and documents",
