@@ -7,20 +7,18 @@ site_url: !ENV [SITE_URL, ""]
 nav:
   - Home: index.md
   - Set up: setup.md
-  - 1. Attention in brief: core/attention.md
-  - 2. The leak: core/leak.md
-  - 3. The mask: core/mask.md
-  - 4. The proof: core/proof.md
-  - 5. Training and generation: core/training.md
-  - 6. The same in PyTorch: core/pytorch.md
-  - 7. Where masks are used: core/uses.md
-  - 8. Seven mistakes: core/mistakes.md
-  - 9. Recap: core/recap.md
-  - The notebook: core/notebook.md
-  - Take it home:
-      - Test your own model: tools/check.md
-      - Your own sentence: tools/own-data.md
-  - Masks in real models:
+  - "Part 1: The causal mask":
+      - 1. Attention in brief: core/attention.md
+      - 2. The leak: core/leak.md
+      - 3. The mask: core/mask.md
+      - 4. The proof: core/proof.md
+      - 5. Training and generation: core/training.md
+      - 6. The same in PyTorch: core/pytorch.md
+      - 7. Where masks are used: core/uses.md
+      - 8. Seven mistakes: core/mistakes.md
+      - 9. Recap: core/recap.md
+      - The notebook: core/notebook.md
+  - "Part 2: Masks in real models":
       - Train a model that cheats: real/cheat.md
       - Batches and heads: real/heads.md
       - Padding: real/padding.md
@@ -30,10 +28,13 @@ nav:
       - Skip the triangle: real/tiled.md
       - Leaks outside attention: real/outside.md
       - Real models: real/models.md
-  - Masks in today's stack:
+  - "Part 3: Masks in today's stack":
       - Mamba and models without attention: stack/state.md
       - Blocks that read ahead: stack/blocks.md
       - Streams of audio and time series: stack/streams.md
+  - Your own model and data:
+      - Test your own model: tools/check.md
+      - Your own sentence: tools/own-data.md
   - Reference:
       - Troubleshooting: reference/troubleshooting.md
       - Mask conventions by library: reference/conventions.md

@@ -1,4 +1,5 @@
 from readleft.attention import softmax
+from readleft.plots import arrows, heatmaps
 
 # --8<-- [start:load]
 # --8<-- [start:numpy]
@@ -7,22 +8,25 @@ import numpy as np
 
 rows = np.loadtxt("greenhouse_token_vectors.csv", str, delimiter=",")[1:]
 tokens = rows[:, 0].tolist()
-vectors = rows[:, 1:].astype(float)  # (T, width)
+vectors = rows[:, 1:].astype(float)  # (T, features)
 # --8<-- [end:load]
 
 # --8<-- [start:show]
+print("token | entity | action | condition | urgency")
 for token, vector in zip(tokens, vectors):
-    print(f"{token:>10} {vector}")
+    print(token, *vector, sep=" | ")
 # --8<-- [end:show]
 
 # --8<-- [start:score]
-query = vectors[5]  # the token "dry" asks
+position = 5
+query = vectors[position]  # the token "dry" asks
 keys = vectors  # every token answers
-width = len(query)
+d_k = len(query)  # the head size
 
-row = keys @ query / width**0.5  # (T,)
+row = keys @ query / d_k**0.5  # (T,)
+print("key        | score")
 for token, score in zip(tokens, row):
-    print(f"{token:>10} {score:.3f}")
+    print(f"{token:10} | {score:.3f}")
 # --8<-- [end:score]
 
 # --8<-- [start:weigh]
@@ -30,6 +34,13 @@ shares = softmax(row)  # (T,)
 print(shares.round(3))
 print(f"sum: {shares.sum():.3f}")
 # --8<-- [end:weigh]
+
+# --8<-- [start:draw]
+title = f"How much “{tokens[position]}” reads of each token"
+heatmaps(
+    {title: shares[None]}, tokens, queries=[tokens[position]], layout=arrows
+)
+# --8<-- [end:draw]
 
 # --8<-- [start:overflow]
 large = row + 1000
@@ -41,5 +52,5 @@ print("shifted:", softmax(large).round(3))
 # --8<-- [start:mix]
 values = vectors
 print("before:", query)
-print("after: ", (shares @ values).round(3))  # (T,) @ (T, width)
+print("after: ", (shares @ values).round(3))  # (T,) @ (T, features)
 # --8<-- [end:mix]

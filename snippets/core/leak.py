@@ -1,16 +1,19 @@
+import numpy as np
+
 from readleft.attention import softmax
 from readleft.plots import heatmaps
 from snippets.core.attention import tokens, vectors
 
 # --8<-- [start:scores]
-length, width = vectors.shape
-scores = vectors @ vectors.T / width**0.5  # (T, T): query by key
+length, d_k = vectors.shape
+scores = vectors @ vectors.T / d_k**0.5  # (T, T): query by key
 weights = softmax(scores)  # (T, T): each row sums to 1
 # --8<-- [end:scores]
 
 # --8<-- [start:draw]
 print(weights.shape)
-heatmaps({"Without a mask": weights}, tokens)
+future = ~np.tri(length, dtype=bool)  # (T, T): right of the diagonal
+heatmaps({"Without a mask": weights}, tokens, row=2, leaks=future)
 # --8<-- [end:draw]
 
 # --8<-- [start:row]
@@ -24,7 +27,8 @@ print(f"future {future_share:.1%}")
 # --8<-- [end:row]
 
 # --8<-- [start:all]
+print("query      | future share")
 for i, token in enumerate(tokens):
     share = weights[i, i + 1 :].sum()
-    print(f"{token:>10} {share:6.1%} {'#' * round(share * 20)}")
+    print(f"{token:10} | {share:5.1%}")
 # --8<-- [end:all]

@@ -39,17 +39,18 @@ print("row 0:   ", masked[0])
 # --8<-- [end:weights]
 
 # --8<-- [start:draw]
-heatmaps({"Without the mask": weights, "With the mask": masked}, tokens)
+panels = {"Without the mask": weights, "With the mask": masked}
+heatmaps(panels, tokens, row=2, leaks=~np.tri(length, dtype=bool))
 # --8<-- [end:draw]
 
 # --8<-- [start:context]
-context = masked @ vectors  # (T, T) @ (T, width)
+context = masked @ vectors  # (T, T) @ (T, features)
 print(context.shape)
 print("reports:", context[2].round(3))
 # --8<-- [end:context]
 
 # --8<-- [start:batch]
-batch = np.broadcast_to(vectors, (2, 3, 6, 4))  # (batch, heads, T, width)
+batch = np.broadcast_to(vectors, (2, 3, 6, 4))  # (batch, heads, T, features)
 batch_context, batch_weights = causal_self_attention(batch)
 print(batch_weights.shape)
 print("same context everywhere:", np.allclose(batch_context, context))

@@ -1,35 +1,55 @@
+import numpy as np
+
+from readleft.plots import arrows, heatmaps
+
 # --8<-- [start:table]
 text = ["It", " is", " light", " and", " pack", "able"]
 
-print(f"{'prefix':<24}target")
+print(f"{'prefix':22} | target")
 for end in range(1, len(text)):
-    print(f"{''.join(text[:end])!r:<24}{text[end]!r}")
+    print(f"{''.join(text[:end])!r:22} | {text[end]!r}")
 # --8<-- [end:table]
 
 # --8<-- [start:shift]
 inputs = text[:-1]  # drop the last token
 targets = text[1:]  # drop the first
-print("inputs: ", inputs)
-print("targets:", targets)
+
+print("position | input    | target")
+for position, (token, target) in enumerate(zip(inputs, targets)):
+    print(f"{position:8} | {token!r:8} | {target!r}")
 # --8<-- [end:shift]
 
-# --8<-- [start:loss]
-import numpy as np
+# --8<-- [start:draw]
+allowed = np.tri(len(inputs), dtype=bool)
+heatmaps(
+    {"With the mask": allowed, "Without the mask": np.ones_like(allowed)},
+    [token.strip() for token in inputs],
+    axes=("target", "input"),
+    queries=[token.strip() for token in targets],
+    row=2,
+    leaks=~allowed,
+    layout=arrows,
+)
+# --8<-- [end:draw]
 
+# --8<-- [start:loss]
 # The probability that an imaginary model gives each true target.
 probability = np.array([0.5, 0.1, 0.4, 0.05, 0.9])
-grades = -np.log(probability)
-for target, p, grade in zip(targets, probability, grades):
-    print(f"{target!r:<9} p = {p:.2f}  grade = {grade:.2f}")
-print(f"loss: {grades.mean():.2f}")
+losses = -np.log(probability)
+
+print("target   | probability | loss")
+for target, p, loss in zip(targets, probability, losses):
+    print(f"{target!r:8} | {p:11.2f} | {loss:.2f}")
+print(f"average  | {'':11} | {losses.mean():.2f}")
 # --8<-- [end:loss]
 
 # --8<-- [start:generate]
 next_token = dict(zip(inputs, targets))  # stands in for a trained model
 
 written = ["It"]
+print(f"{'text so far':22} | prediction")
 while written[-1] in next_token:
-    guess = next_token[written[-1]]
-    print(f"{''.join(written)!r:<24}adds {guess!r}")
-    written.append(guess)
+    prediction = next_token[written[-1]]
+    print(f"{''.join(written)!r:22} | {prediction!r}")
+    written.append(prediction)
 # --8<-- [end:generate]

@@ -14,9 +14,9 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 # --8<-- [start:causal_self_attention]
 def causal_self_attention(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return (context, weights) when each token reads only left."""
-    length, width = vectors.shape[-2:]  # vectors is (..., T, width)
+    length, d_k = vectors.shape[-2:]  # vectors is (..., T, d_k)
     vectors = vectors * 1.0  # as floats, since integers can overflow
-    scores = vectors @ vectors.swapaxes(-1, -2) / width**0.5  # (..., T, T)
+    scores = vectors @ vectors.swapaxes(-1, -2) / d_k**0.5  # (..., T, T)
     allowed = np.tril(np.ones((length, length), dtype=bool))  # (T, T)
     weights = softmax(np.where(allowed, scores, -np.inf))  # (..., T, T)
     return weights @ vectors, weights

@@ -79,7 +79,8 @@ def _cells(sketch: _Sketch, panel: Any) -> None:
     )
     left = name + 8 if panel.small else max(name + 12, 56)
     right = 1.35 * note + 10 if note else 2
-    cell = min((sketch.width - left - right) / keys, 300 / rows, 44)
+    tall = 154 if panel.small else 300
+    cell = min((sketch.width - left - right) / keys, tall / rows, 44)
     numbered = panel.keys == [*map(str, range(keys))]
     slant = word > cell - 2 and not numbered
     if slant:  # the last name leans out to the right
@@ -126,7 +127,7 @@ def _cells(sketch: _Sketch, panel: Any) -> None:
         sketch.box(x, y, cell, cell, tone)
         text = _number(panel.values.item(q, k), short=cell < 33)
         text = text if written else "×" * (tone == _QUIET)
-        fits = min(0.4 * cell + 1, 1.45 * cell / max(len(text), 1), 12)
+        fits = min(0.4 * cell + 1, 1.45 * cell / max(len(text), 1), size + 1)
         ink = _PAPER if tone > _DEEP else _INK
         x, y = x + cell / 2, y + cell / 2
         sketch.write(x, y, text, fits, ink, bold=tone == _LEAK)
@@ -294,8 +295,8 @@ def arrows(sketch: _Sketch, panel: Any) -> None:
     drawn, top = panel.tones <= _LEAK, sketch.height + 18
     pairs = zip(panel.keys, [""] * (keys - rows) + panel.queries)
     widths = np.array([max(*map(len, pair), 4) + 1.5 for pair in pairs])
-    widths *= (sketch.width - 4) / widths.sum()
-    starts = 2 + widths.cumsum() - widths / 2  # the middle of each key's card
+    widths *= (sketch.width - 16) / widths.sum()
+    starts = 8 + widths.cumsum() - widths / 2  # the middle of each key's card
     ends = starts[-rows:] if rows > 1 else [sketch.width / 2]
     start, end = top + 30 + 16 * (rows == 1), top + 125
     followed = [panel.row in (None, q) for q in range(rows)]

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.course import PAGES, assert_prints, marked
+from support.course import CORE, PAGES, assert_prints, marked
 
 TRIANGLE = """[[1 0 0 0 0 0] [1 1 0 0 0 0] [1 1 1 0 0 0]
     [1 1 1 1 0 0] [1 1 1 1 1 0] [1 1 1 1 1 1]]"""
@@ -31,9 +31,12 @@ PRINTED = {
     "core/proof": [*PROOF, "edit 0 moves [0 1 2 3 4 5]", "edit 4 moves [4 5]"],
     "core/notebook": LEAK + MASK + PROOF,
     "core/training": [
-        """prefix target 'It' ' is' 'It is' ' light' 'It is light' ' and'
-        'It is light and' ' pack' 'It is light and pack' 'able' inputs:""",
-        "targets: [' is', ' light', ' and', ' pack', 'able']",
+        """prefix | target 'It' | ' is' 'It is' | ' light'
+        'It is light' | ' and' 'It is light and' | ' pack'
+        'It is light and pack' | 'able' position | input | target""",
+        "0 | 'It' | ' is' 1 | ' is' | ' light'",
+        "4 | ' pack' | 'able' target",
+        "average | | 1.40",
     ],
     "core/pytorch": [
         TRIANGLE,
@@ -83,3 +86,16 @@ def test_the_home_page_draws_all_cells_and_then_a_triangle(run_afresh):
     cells = re.findall(r">(\d\.\d\d)</text>", masked["svg"])
     assert len(cells) == 21  # and none of the other panel's
     assert cells[:6] == ["1.00", "0.50", "0.50", "0.29", "0.34", "0.37"]
+
+
+def test_the_home_page_marks_the_leak_and_nothing_else(run_afresh):
+    [without, masked] = run_afresh("index").steps[0]["pictures"]
+    marked_values = re.compile(r"fill: #(?:ffffff|c8400a)[^>]*>([^<]+)</text>")
+    found = marked_values.findall(without["svg"])
+    assert found == ["49.3%", "0.16", "0.18", "0.16"]
+    assert marked_values.findall(masked["svg"]) == []
+
+
+@pytest.mark.parametrize("name", sorted(set(CORE) - {"setup"}))
+def test_each_core_page_has_a_picture(name):
+    assert any(block.alts for block in PAGES[name].blocks)

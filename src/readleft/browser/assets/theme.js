@@ -7,11 +7,13 @@ function mend() {
     }
   };
   const scrolls = (box) => box.scrollWidth > box.clientWidth;
+  const isCut = (box) => box.scrollHeight > box.clientHeight;
   set(".md-search", "aria-label", "Search");
   set(".md-header [for=__drawer]", "tabindex", 0);
   set(".md-header [for=__drawer]", "title", "Menu");
   set(".md-code__nav", "role", "none"); // a copy button is no landmark
   set(".md-typeset__table table", "tabindex", 0, scrolls);
+  set(".jp-CodeCell .highlight > pre", "tabindex", 0, isCut);
 }
 
 mend();
