@@ -75,15 +75,13 @@ print("source tokens read:", (weights > 0).sum(axis=1))
 from readleft import check_mask
 
 
-def check(allowed):
-    return check_mask(
-        lambda x: masked_attention(x, x, x, allowed)[0], x, intended
-    )
+def model_with(allowed):
+    return lambda x: masked_attention(x, x, x, allowed)[0]
 
 
 masks = {"any image": any_image, "own image": own_image, "causal": causal(8)}
 print("mask | passes | leaks | open but never read")
 for name, allowed in masks.items():
-    report = check(allowed)
+    report = check_mask(model_with(allowed), x, intended)
     print(name, bool(report), len(report.leaks), len(report.unread), sep=" | ")
 # --8<-- [end:check]

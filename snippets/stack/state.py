@@ -102,6 +102,8 @@ for check, wrong, right in [
     (check_padding, zeroed_once, zeroed_twice),
     (check_packing, state_reset, both_reset),
 ]:
-    print(fill(f"{wrong.__name__}: {check(wrong, text).cause}"))
+    report = check(wrong, text)
+    print(f"\n{wrong.__name__} passes:", bool(report))
+    print(fill(f"Cause: {report.cause}", 64))
     print(f"{right.__name__} passes:", bool(check(right, text)))
 # --8<-- [end:check]

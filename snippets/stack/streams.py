@@ -32,12 +32,12 @@ frame, sample = np.indices((4, 8))
 arrived = sample <= 2 * frame + 1  # (frames, samples)
 
 report = check_mask(lambda x: encode(x, 1, 1), signal, arrived)
-print("(frame, sample) leaks:", report.leaks)
+print("leaks:", report.leaks)  # each is (frame, sample)
 # --8<-- [end:stride-wrong]
 
 # --8<-- [start:stride-right]
 report = check_mask(lambda x: encode(x, 2, 0), signal, arrived)
-print("(frame, sample) leaks:", report.leaks)
+print("leaks:", report.leaks)
 # --8<-- [end:stride-right]
 
 # --8<-- [start:ahead]
@@ -88,8 +88,8 @@ print("streamed:", stream(remembering).ravel())
 
 # --8<-- [start:fft-wrong]
 def by_fft(x, size):
-    kernel = np.full((3, 1), 1 / 3)  # the same mean of three
-    product = np.fft.rfft(x, size, axis=0) * np.fft.rfft(kernel, size, axis=0)
+    weights = np.full((3, 1), 1 / 3)  # the same mean of three
+    product = np.fft.rfft(x, size, axis=0) * np.fft.rfft(weights, size, axis=0)
     return np.fft.irfft(product, size, axis=0)[: len(x)]
 
 
