@@ -16,6 +16,8 @@ BACK = (
     "same = documents[:, None] == documents\n"
 )
 FRAMES = "f, s = np.indices((frames, frames * stride))\n"
+HELD = "back = new[:, None] - held; used = held >= 0\n"
+DRAFT = "t = tree(parents); text = np.ones((len(t), cached), bool)\n"
 PROBE = (
     "def moved(i, stop):\n"
     "    x = vectors.copy(); x[i] += 1\n"
@@ -103,6 +105,24 @@ RIGHT = {
         "return np.stack(np.split(x, heads, axis=1))",
         "return x.T.reshape(heads, -1, len(x)).transpose(0, 2, 1)",
         "return [x[:, h::heads] for h in range(heads)]",
+    ],
+    "packed_positions": [
+        "return np.arange(len(documents)) - documents.searchsorted(documents)",
+        "return [sum(documents[:i] == d) for i, d in enumerate(documents)]",
+    ],
+    "rolling_mask": [
+        "return [[max(q - window, -1) < k <= q for k in held] for q in new]",
+        "full = sliding_window(new.max() + 1, window)\n"
+        "return full[new][:, held] & (held != -1)",
+    ],
+    "draft_mask": [
+        "return ~np.pad(~tree(parents), [(0, 0), (cached, 0)])",
+        "text = [*range(-1, cached - 1)]\n"
+        "return tree(text + [p + cached for p in parents])[cached:]",
+    ],
+    "chat_targets": [
+        "ids[roles != 'bot'] = -100\nreturn ids[1:]",
+        "return [i if r == 'bot' else -100 for i, r in zip(ids, roles)][1:]",
     ],
     "cache_mask": [
         "return np.tri(keys, dtype=bool)[-queries:]",
@@ -267,6 +287,52 @@ WRONG = {
         "return x.T.reshape(heads, len(x), -1)": "numbers of token 1",
         "return [x[:, :2]] * heads": "exactly one head",
         "x[0] = x[0, ::-1]\nreturn np.split(x, heads, 1)": "other features",
+    },
+    "packed_positions": {
+        STARTER: "run on",
+        "return packed(documents).sum(1)": "from 1",
+        "return np.arange(len(documents)) % sum(documents == 0)": "as long as",
+        "i = np.arange(len(documents))\n"
+        "return i - (documents > 0) * sum(documents == 0)": "only the second",
+        "return documents": "untouched",
+    },
+    "rolling_mask": {
+        STARTER: "slots' numbers",
+        HELD + "return (back >= 0) & (back < window)": "unused slot",
+        HELD + "return used & (back >= 0)": "no window",
+        HELD + "return used & (back >= 0) & (back <= window)": "too large",
+        HELD + "return used & (back >= 0) & (back < window - 1)": "too small",
+        HELD + "return used & (back < window)": "after it",
+        HELD + "return used & (back > 0) & (back < window)": "itself",
+        HELD
+        + "return (held > 0) & (back >= 0) & (back < window)": "0 is closed",
+        "back = new[:, None] - np.arange(len(held))\n"
+        "return (back >= 0) & (back < window)": "window is right, but",
+    },
+    "draft_mask": {
+        STARTER: "one draft read another",
+        "return tree(parents)": "shape (4, 4), not (4, 6)",
+        DRAFT + "return np.hstack([~text, t])": "cached text is closed",
+        DRAFT + "return np.hstack([t, text])": "belong before",
+        DRAFT + "return np.hstack([text, t.T])": "descendants",
+        DRAFT + "return np.hstack([text, np.tril(t, -1)])": "itself",
+        DRAFT + "return np.hstack([text * 1.0, t])": "booleans",
+        DRAFT + "i = range(len(t))\n"
+        "t = [[k in (q, parents[q]) for k in i] for q in i]\n"
+        "return np.hstack([text, t])": "but not the ancestors",
+    },
+    "chat_targets": {
+        STARTER: "every prediction",
+        "return np.where(roles == 'bot', ids, -100)": "shape (6,), not (5,)",
+        "return np.where(roles == 'bot', ids, -100)[:-1]": "not shifted",
+        "return np.where(roles != 'pad', ids, -100)[1:]": "user's tokens",
+        "return np.where(roles != 'user', ids, -100)[1:]": "padding is scored",
+        "return np.where(roles[:-1] == 'bot', ids[1:], -100)": "one token late",
+        "bot = roles == 'bot'\n"
+        "return np.where(bot[:-1] & bot[1:], ids[1:], -100)": "first token",
+        "ignored = (roles == 'user') | (ids == ids[-1])\n"
+        "return np.where(ignored, -100, ids)[1:]": "end token",
+        "return (ids * (roles == 'bot'))[1:]": "with -100",
     },
     "cache_mask": {
         STARTER: "top left",
