@@ -31,11 +31,14 @@ nav:
   - "Part 3: Masks in today's stack":
       - Positions and RoPE: stack/positions.md
       - Caches that forget: stack/rolling.md
+      - "A mask as a rule: FlexAttention": stack/flex.md
+      - "Packing without a mask: varlen": stack/varlen.md
       - Mamba and models without attention: stack/state.md
       - Trees and speculative decoding: stack/trees.md
       - Blocks that read ahead: stack/blocks.md
       - Streams of audio and time series: stack/streams.md
       - What is scored: stack/scored.md
+      - What the checks find: stack/findings.md
   - Your own model and data:
       - Test your own model: tools/check.md
       - Your own sentence: tools/own-data.md

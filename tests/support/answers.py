@@ -36,6 +36,19 @@ SHRINK = "s = np.exp(peaks - peaks.max())\n"
 KEYS = "t = np.tri(real.shape[1], dtype=bool); k = real[:, None, None]\n"
 
 RIGHT = {
+    "prefix_rule": [
+        "return kv_idx <= np.maximum(q_idx, sizes[b] - 1)",
+        "return ~((kv_idx > q_idx) & (kv_idx >= sizes[b]))",
+    ],
+    "varlen_mask": [
+        "n = np.diff(cu_seqlens)\nreturn packed(np.repeat(range(len(n)), n))",
+        "i = np.arange(cu_seqlens[-1])\n"
+        "return packed(np.searchsorted(cu_seqlens, i, side='right'))",
+    ],
+    "documents_of": [
+        "return np.cumsum(positions == positions[0]) - 1",
+        "return [0, *np.cumsum(positions[1:] != positions[:-1] + 1)]",
+    ],
     "row_softmax": [
         "return np.exp(scores - np.logaddexp.reduce(scores, 1)[:, None])",
         "return [softmax(row) for row in scores]",
@@ -187,6 +200,36 @@ RIGHT = {
 }
 
 WRONG = {
+    "prefix_rule": {
+        STARTER: "no prefix",
+        "return kv_idx <= q_idx or kv_idx < sizes[b]": "many at once",
+        "return (kv_idx <= q_idx) | (kv_idx < sizes[0])": "row 0's prefix",
+        "return (kv_idx <= q_idx) | (kv_idx < sizes[h])": "by the head",
+        "return (kv_idx <= q_idx) | (kv_idx <= sizes[b])": "one too long",
+        "return (kv_idx <= q_idx) & (kv_idx < sizes[b])": "use |",
+        "return (kv_idx <= q_idx) | (q_idx < sizes[b])": "not queries",
+        "return (kv_idx < q_idx) | (kv_idx < sizes[b])": "itself",
+        "return (kv_idx > q_idx) & (kv_idx >= sizes[b])": "inverted",
+        "return kv_idx < sizes[b]": "row 0, query 2 and key 2",
+        "return np.where(kv_idx <= q_idx, 0, -np.inf)": "True or False",
+    },
+    "varlen_mask": {
+        STARTER: "the ones before it",
+        "m = packed(np.digitize(range(cu_seqlens[-1]), cu_seqlens))\n"
+        "return m | m.T": "its own future",
+        "i = np.arange(cu_seqlens[-1])\n"
+        "return packed(np.searchsorted(cu_seqlens[1:], i))": "one late",
+        "d = np.repeat(range(len(cu_seqlens)), cu_seqlens)\n"
+        "return packed(d[: cu_seqlens[-1]])": "not lengths",
+    },
+    "documents_of": {
+        STARTER: "one document",
+        "return np.cumsum(positions == 0)": "from 0, not from 1",
+        "return np.cumsum(positions == 0) - 1": "start above 0",
+        "return np.r_[0, np.diff(positions) != 1]": "now count them",
+        "return np.r_[0, np.cumsum(np.diff(positions) < 0)]": "of one token",
+        "return np.cumsum(np.diff(positions) != 1)": "shape (6,), not (7,)",
+    },
     "row_softmax": {
         STARTER: "whole grid sums to 1",
         "return scores": "untouched",
