@@ -26,15 +26,16 @@ heatmaps({"Causal weights in PyTorch": weights.numpy()}, tokens)
 
 # --8<-- [start:project]
 torch.manual_seed(1)
-x = torch.randn(length, 8)  # (T, 8): one vector a token
-w_q, w_k, w_v = torch.randn(8, 4), torch.randn(8, 4), torch.randn(8, 4)
+d_model, d_k = 8, 4
+x = torch.randn(length, d_model)  # one vector for each token
+w_q, w_k, w_v = (torch.randn(d_model, d_k) for _ in range(3))
 
 
 def attend(x):
-    q, k, v = x @ w_q, x @ w_k, x @ w_v  # (T, 4) each
-    scores = q @ k.transpose(-2, -1) / q.shape[-1] ** 0.5  # (T, T)
+    q, k, v = x @ w_q, x @ w_k, x @ w_v  # (T, d_k) each
+    scores = q @ k.transpose(-2, -1) / d_k**0.5  # (T, T)
     scores = scores.masked_fill(~allowed, float("-inf"))
-    return torch.softmax(scores, dim=-1) @ v  # (T, 4)
+    return torch.softmax(scores, dim=-1) @ v  # (T, d_k)
 
 
 print(tuple(attend(x).shape))
@@ -42,7 +43,7 @@ print(tuple(attend(x).shape))
 
 # --8<-- [start:edit]
 edited = x.clone()
-edited[4] = torch.randn(8)
+edited[4] = torch.randn(d_model)
 
 change = (attend(edited) - attend(x)).abs().amax(dim=-1)  # (T,)
 print("changed:", [i for i in range(length) if change[i] > 1e-6])

@@ -7,7 +7,7 @@ from textwrap import indent
 import pytest
 from support.answers import RIGHT, STARTER, WRONG
 from support.course import PAGES, PROJECT, READER
-from support.running import EXERCISES, steps
+from support.running import EXERCISES, hidden_torch, steps
 
 from readleft.browser.session import Session
 from readleft.course import live, practice
@@ -22,6 +22,7 @@ def check(name):
         for block, step in zip(page.blocks, steps(EXERCISES[name]))
     ]
 
+    @hidden_torch()
     def check(answer):
         events = []
         right, message = session.check(name, answer, blocks, events.append)

@@ -1,5 +1,8 @@
 """Run a page's blocks: in Chromium, or in this process as the worker would."""
 
+import sys
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 
@@ -54,6 +57,23 @@ def steps(name):
     return live.steps(PAGES[name], PROJECT)
 
 
+@contextmanager
+def hidden_torch():
+    """Set the real PyTorch aside, since a session installs the subset."""
+
+    def take_out():
+        found = [x for x in sys.modules if x.partition(".")[0] == "torch"]
+        return {name: sys.modules.pop(name) for name in found}
+
+    real = take_out()
+    try:
+        yield
+    finally:
+        take_out()
+        sys.modules.update(real)
+
+
+@hidden_torch()
 def printed(blocks, **options):
     """Each block's text and error, as far as the run gets."""
     events = []

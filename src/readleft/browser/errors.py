@@ -27,16 +27,15 @@ def describe(error: BaseException, current: str) -> str:
 
 
 def _message(error: BaseException) -> str:
-    if isinstance(error, SyntaxError):
-        return f"{type(error).__name__}: {error.msg}"
-    if isinstance(error, NotInSubset):
-        return f"NotInSubset: {error}"
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        if error.name.startswith("torch."):
-            return f"NotInSubset: {error.name} is not in the browser subset"
-        return (
-            f"ModuleNotFoundError: the browser has no {error.name}. "
-            "It has NumPy, readleft and the standard library."
-        )
+    match error:
+        case SyntaxError():  # its place is shown already
+            return f"{type(error).__name__}: {error.msg}"
+        case NotInSubset(args=(what, *more)):
+            return " ".join([f"{what} is not in the browser subset.", *more])
+        case ModuleNotFoundError(name=str(name)) if name.startswith("torch."):
+            return _message(NotInSubset(name))
+        case ModuleNotFoundError(name=str(name)):
+            has = "It has NumPy, readleft and the standard library."
+            return f"ModuleNotFoundError: the browser has no {name}. {has}"
     summary = traceback.TracebackException.from_exception(error)
     return "".join(summary.format_exception_only()).rstrip()

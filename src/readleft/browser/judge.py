@@ -21,13 +21,14 @@ what `solution` gives for it, and what the answer gave.
 import copy
 import inspect
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 Answer = Callable[..., Any]
-_TOLERANCE = 1e-6  # so that an answer may work in 32-bit floats
+_close = partial(np.isclose, atol=1e-6, equal_nan=True)  # allows for float32
 _last: dict[str, Any] = {}  # the last call's "args" and "result"
 
 
@@ -62,19 +63,15 @@ def _print_last_call(answer: Answer, solution: Answer) -> None:
         shown["Yours"] = _last["result"]
     with np.printoptions(precision=4, suppress=True, threshold=200):
         for label, value in shown.items():
-            text = str(value)
-            print(f"{label}:", text, sep="\n" if "\n" in text else " ")
+            print(f"{label}:", value, sep="\n" if "\n" in str(value) else " ")
 
 
 def borrowed(answer: Answer) -> dict[str, Any]:
     """The data that a function reads from the page, and not from its input."""
     if not inspect.isfunction(answer):
         return {}
-    return {
-        name: value
-        for name, value in inspect.getclosurevars(answer).globals.items()
-        if not callable(value) and not inspect.ismodule(value)
-    }
+    found = inspect.getclosurevars(answer).globals.items()
+    return {k: v for k, v in found if not (callable(v) or inspect.ismodule(v))}
 
 
 def sample(*shape: int, seed: int = 0) -> np.ndarray:
@@ -109,9 +106,7 @@ def array(answer: Answer, *args: Any, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def same(one: np.ndarray, other: np.ndarray) -> bool:
-    return one.shape == other.shape and np.allclose(
-        one, other, atol=_TOLERANCE, equal_nan=True
-    )
+    return one.shape == other.shape and bool(_close(one, other).all())
 
 
 def compare(
@@ -122,8 +117,7 @@ def compare(
         raise Mistake(f"a mask holds booleans, and yours holds {found.dtype}")
     if same(found, right):
         return
-    wrong = ~np.isclose(found, right, atol=_TOLERANCE, equal_nan=True)
-    at = tuple(np.argwhere(wrong)[0].tolist())
+    at = tuple(np.argwhere(~_close(found, right))[0].tolist())
     fact, usual = "", {}
     place = f"entry {list(at)} is {found[at]:.6g}, not {right[at]:.6g}"
     if right.dtype == bool and at:  # a mask: speak of the first wrong row

@@ -25,9 +25,7 @@ def answerer(
                 return session.run(blocks, report) is None
             case {"check": name, "answer": code, "blocks": blocks}:
                 return session.check(name, code, blocks, report)
-            case {"explore": name}:
-                return _explore(name)
-        raise ValueError(f"unknown request: {list(request)}")
+        return _explore(request["explore"])
 
     return lambda text: json.dumps(answer(json.loads(text)))
 
@@ -36,11 +34,9 @@ def _explore(name: str) -> object:
     """The explorer's values for the reader's file, or why there are none."""
     from readleft.browser.explorer import explore  # slow to import
 
-    def named(message: object) -> str:
-        return str(message).replace(str(UPLOAD), name)
-
     try:
         values = explore(UPLOAD)
     except ValueError as error:
-        return {"refusal": named(error)}
-    return values | {"notes": [named(note) for note in values["notes"]]}
+        return {"refusal": str(error).replace(str(UPLOAD), name)}
+    notes = [note.replace(str(UPLOAD), name) for note in values["notes"]]
+    return values | {"notes": notes}

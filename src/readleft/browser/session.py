@@ -61,6 +61,9 @@ class _Output(io.TextIOBase):
         elif self.pictures == MAX_PICTURES + 1:
             self.write(f"[Only the first {MAX_PICTURES} pictures are drawn.]\n")
 
+    def warn(self, message: Any, category: type, *_: Any, **__: Any) -> None:
+        self.write(f"{category.__name__}: {message}\n")
+
 
 class Session:
     def __init__(self, data: Path, *, torch: bool = False) -> None:
@@ -81,7 +84,7 @@ class Session:
         output = _Output(report)
         with self._fresh_state():
             sys.stdout = sys.stderr = output
-            grids.show = output.show
+            grids.show, warnings.showwarning = output.show, output.warn
             for index, code in enumerate(blocks):
                 output.begin(index)
                 file = f"<block {index}>"
@@ -107,12 +110,11 @@ class Session:
             if event["block"] == len(blocks) or "error" in event:
                 report(event)
 
-        verdicts = []
-        error = self.run(
-            [*blocks, answer],
-            report_answer,
-            then=lambda names: verdicts.append(judge(name, names)),
-        )
+        def then(names: dict[str, Any]) -> None:
+            verdicts.append(judge(name, names))
+
+        verdicts: list[tuple[bool, str]] = []
+        error = self.run([*blocks, answer], report_answer, then)
         if isinstance(error, errors.NotInSubset | ModuleNotFoundError):
             return None, "Not checked: the code uses what the browser lacks."
         if error is not None:
@@ -132,14 +134,13 @@ class Session:
             if self.torch:
                 from readleft.browser import subset  # one page needs it
 
-                enter(subset.installed())
+                sys.modules.update(subset.modules())
             for module in _RESTORED:
                 stack.callback(_restore, module, vars(module).copy())
             random.seed()
             if "numpy.random" in sys.modules:  # it is slow to import
                 np.random.seed()
             sys.stdin, plots.heatmaps = io.StringIO(), grids.heatmaps
-            warnings.showwarning = _show_warning
             yield
 
 
@@ -149,7 +150,3 @@ def _restore(module: ModuleType, saved: dict[str, Any]) -> None:
     for name in names.keys() - saved.keys():
         if not isinstance(names[name], ModuleType):  # a lazy import stays
             del names[name]
-
-
-def _show_warning(message: Any, category: type, *_: Any, **__: Any) -> None:
-    print(f"{category.__name__}: {message}", file=sys.stderr)

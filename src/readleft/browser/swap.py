@@ -7,11 +7,8 @@ _OURS = ast.parse("from readleft.browser.grids import heatmaps").body[0]
 
 def swapped(statement: ast.stmt) -> ast.stmt:
     """The statement that the browser runs in this one's place."""
-    match statement:
-        case ast.FunctionDef(name="heatmaps") if any(
-            "matplotlib" in ast.unparse(node)
-            for node in ast.walk(statement)
-            if isinstance(node, ast.Import | ast.ImportFrom)
-        ):
+    if isinstance(statement, ast.FunctionDef) and statement.name == "heatmaps":
+        imports = (x for x in statement.body if isinstance(x, ast.Import))
+        if any("matplotlib" in ast.dump(x) for x in imports):
             return _OURS
     return statement

@@ -1,138 +1,108 @@
 """A small subset of PyTorch on NumPy, for the core PyTorch lesson.
 
-It has 32-bit floats, 64-bit integers and booleans, and no gradients.
+A call does what PyTorch does, or raises `NotInSubset`.
 """
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from readleft.attention import masked_attention
+from readleft.browser.subset import operations as ops
 from readleft.browser.subset.normal import Generator
-from readleft.browser.subset.tensor import (
-    DTYPES,
-    Size,
-    Tensor,
-    absent,
-    strict,
-)
+from readleft.browser.subset.tensor import DTYPES, Partial, Size, Tensor, lifted
 
-_METHODS = "abs", "amax", "softmax", "sum", "transpose", "tril", "triu"
+_TYPES = {"bool": "bool", "int": "int32", "long": "int64", "float": "float32"}
+_COMPARISONS = {"eq": np.equal, "ne": np.not_equal, "lt": np.less}
+_COMPARISONS |= {"le": np.less_equal, "gt": np.greater, "ge": np.greater_equal}
+_ARITHMETIC: dict[str, Any] = {"truediv": np.divide, "pow": np.power}
+_ARITHMETIC |= {"add": np.add, "sub": np.subtract, "mul": np.multiply}
+_ARITHMETIC |= {x: getattr(np, f"bitwise_{x}") for x in ("and", "or", "xor")}
+_ABSENT = "init setattr contains reversed array_wrap pos rmatmul mod rmod"
+_ABSENT += " floordiv rfloordiv lshift rlshift rshift rrshift"
 
-
-@contextmanager
-def installed() -> Iterator[None]:
-    """Make `import torch` give the subset."""
-
-    def take_out() -> dict[str, ModuleType]:
-        found = [x for x in sys.modules if x.partition(".")[0] == "torch"]
-        return {name: sys.modules.pop(name) for name in found}
-
-    real = take_out()  # where tests run this beside PyTorch
-    sys.modules.update(modules())
-    try:
-        yield
-    finally:
-        take_out()
-        sys.modules.update(real)
+# Each of these is both a function of `torch` and a method of a tensor.
+_SHARED: dict[str, Any] = {
+    **{name: ops.binary(ufunc) for name, ufunc in _COMPARISONS.items()},
+    **{f.__name__: ops.reduction(f) for f in (np.sum, np.amax, np.any, np.all)},
+    **{f.__name__: f for f in (ops.softmax, ops.masked_fill, ops.matmul)},
+    "tril": lambda input, diagonal=0: np.tril(input.mT.mT, diagonal),
+    "triu": lambda input, diagonal=0: np.triu(input.mT.mT, diagonal),
+    "abs": lambda input: np.abs(-input),  # `-` refuses booleans
+    "exp": lambda input: np.exp(ops.promoted(input, 1.0)[0]),
+    "log": lambda input: np.log(ops.promoted(input, 1.0)[0]),
+    "sqrt": lambda input: np.sqrt(ops.promoted(input, 1.0)[0]),
+    "max": lambda input: input.max(),
+    "isnan": lambda input: np.isnan(input),
+    "logical_not": lambda input: np.logical_not(input),
+    "allclose": ops.allclose,
+    "equal": lambda input, other: np.array_equal(*ops.promoted(input, other)),
+    "clone": lambda input: input.copy(),
+    "transpose": lambda input, dim0, dim1: input.swapaxes(dim0, dim1),
+    "unsqueeze": lambda input, dim: np.expand_dims(input, dim),
+}
+_FUNCTIONS: dict[str, Any] = {
+    **{f.__name__: f for f in (ops.full, ops.full_like, ops.arange, ops.where)},
+    "ones": lambda *size, dtype=None: np.ones(ops.sizes(size), dtype or "f"),
+    "zeros": lambda *size, dtype=None: np.zeros(ops.sizes(size), dtype or "f"),
+    "ones_like": lambda input, *, dtype=None: np.ones_like(input, dtype),
+    "zeros_like": lambda input, *, dtype=None: np.zeros_like(input, dtype),
+    "eye": lambda n, *, dtype=None: np.eye(n, dtype=dtype or "f"),
+    "cat": lambda tensors, dim=0: np.concatenate(ops.alike(*tensors), dim),
+    "stack": lambda tensors, dim=0: np.stack(ops.alike(*tensors), dim),
+    "finfo": lambda dtype, /: Partial("finfo", min=float(np.finfo(dtype).min)),
+}
+_FUNCTIONAL: dict[str, Any] = {"softmax": ops.softmax}
+_FUNCTIONAL["scaled_dot_product_attention"] = ops.scaled_dot_product_attention
+_METHODS: dict[str, Any] = {
+    **{f.__name__: f for f in (ops.to, ops.view, ops.expand)},
+    **{f"__{x}__": _SHARED[x] for x in [*_COMPARISONS, "abs", "matmul"]},
+    "reshape": lambda input, *size: input.reshape(ops.sizes(size, -1)),
+    "dim": lambda input: input.ndim,
+    "item": lambda input: input.item(),
+    "tolist": lambda input: input.tolist(),
+    "T": lambda input: input.transpose(1, 0),
+    "mT": lambda input: input.mT,
+    "__len__": lambda input: len(input),
+    "__int__": lambda input: int(input.item()),
+    "__float__": lambda input: float(input.item()),
+    "__neg__": lambda input: -input,
+    "__invert__": lambda input: ~input,
+    "__getitem__": lambda input, index: input[ops.indices(index)],
+    "__setitem__": ops.put,
+}
+for _name, _type in _TYPES.items():
+    _METHODS[_name] = lambda input, *, _to=_type: ops.to(input, np.dtype(_to))
+for _name in "tril", "triu", "masked_fill":
+    _METHODS[f"{_name}_"] = ops.in_place(_SHARED[_name])
+for _name, _ufunc in _ARITHMETIC.items():
+    _METHODS[f"__{_name}__"] = ops.binary(_ufunc)
+    _METHODS[f"__r{_name}__"] = ops.binary(_ufunc, reflected=True)
+    _METHODS[f"__i{_name}__"] = ops.in_place(ops.binary(_ufunc))
+for _name in _ABSENT.split():
+    _METHODS[f"__{_name}__"] = lambda *size: ops.need(False, "other means")
+for _name, _function in (_SHARED | _METHODS).items():
+    _method = lifted(_name.strip("_"), _function)
+    setattr(Tensor, _name, property(_method) if _name[-1] == "T" else _method)
 
 
 def modules() -> dict[str, ModuleType]:
     """New `torch`, `torch.nn` and `torch.nn.functional` modules."""
     generator = Generator()
-
-    def randn(*size: Any) -> Tensor:
-        shape = _shape(size)
-        return Tensor(generator.normal(int(np.prod(shape))).reshape(shape))
-
-    def manual_seed(seed: int) -> None:
-        generator.seed(seed)
-
-    functional = _module(
-        "torch.nn.functional", [scaled_dot_product_attention, Tensor.softmax]
-    )
-    nn = _module("torch.nn", [], functional=functional)
-    torch = _module(
-        "torch",
-        [ones, zeros, arange, tensor, allclose, equal, randn, manual_seed],
-        **{name: getattr(Tensor, name) for name in _METHODS},
-        **DTYPES,
-        Size=Size,
-        Tensor=Tensor,
-        nn=nn,
-        inf=np.inf,
-        __version__="a subset for the browser",
-    )
+    seeded: dict[str, Any] = {"manual_seed": lambda seed: generator.seed(seed)}
+    seeded["randn"] = lambda *size: generator.normal(ops.sizes(size))
+    torch = _module("torch", _SHARED | _FUNCTIONS | seeded)
+    nn = _module("torch.nn", {})
+    functional = _module("torch.nn.functional", _FUNCTIONAL)
+    vars(nn).update(functional=functional)
+    vars(torch).update(DTYPES, **{x: DTYPES[_TYPES[x]] for x in _TYPES})
+    vars(torch).update(nn=nn, Tensor=Tensor, Size=Size, tensor=ops.tensor)
+    vars(torch).update(inf=np.inf, __version__="a subset for the browser")
     return {module.__name__: module for module in (torch, nn, functional)}
 
 
-def _module(name: str, functions: list[Any], **members: object) -> ModuleType:
+def _module(name: str, functions: dict[str, Any]) -> ModuleType:
     module = ModuleType(name)
-    vars(module).update(
-        {f.__name__: strict(f) for f in functions} | members,
-        __path__=[],
-        __getattr__=lambda member: absent(f"{name}.", attribute=member),
-    )
+    vars(module).update(__path__=[], __getattr__=Partial(name).__getattr__)
+    vars(module).update({x: lifted(x, f) for x, f in functions.items()})
     return module
-
-
-def _shape(size: tuple[Any, ...]) -> tuple[int, ...]:
-    """PyTorch takes `ones(2, 3)` and `ones((2, 3))` alike."""
-    return tuple(size[0] if len(size) == 1 and np.ndim(size[0]) else size)
-
-
-def tensor(data: Any, *, dtype: Any = None) -> Tensor:
-    if dtype is None and getattr(data, "dtype", None) == np.float64:
-        absent("torch.float64")
-    array = np.asarray(data, dtype and dtype.name).copy()
-    if dtype is None and array.dtype.kind == "i":
-        array = array.astype(np.int64)  # NumPy's default has 32 bits here
-    return Tensor(array)
-
-
-def ones(*size: Any, dtype: Any = None) -> Tensor:
-    return tensor(np.ones(_shape(size), np.float32), dtype=dtype)
-
-
-def zeros(*size: Any, dtype: Any = None) -> Tensor:
-    return tensor(np.zeros(_shape(size), np.float32), dtype=dtype)
-
-
-def arange(*bounds: Any) -> Tensor:
-    return tensor(np.arange(*bounds).tolist())
-
-
-def allclose(
-    input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8
-) -> bool:
-    return np.allclose(input.array, other.array, rtol, atol)
-
-
-def equal(input: Tensor, other: Tensor) -> bool:
-    return np.array_equal(input.array, other.array)
-
-
-def scaled_dot_product_attention(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attn_mask: Tensor | None = None,
-    *,
-    is_causal: bool = False,
-) -> Tensor:
-    allowed: np.ndarray | bool = True
-    if attn_mask is not None:
-        if is_causal or attn_mask.dtype is not DTYPES["bool"]:
-            absent("an attn_mask of floats, or beside is_causal,")
-        # PyTorch stretches any axis of a mask; masked_attention does not.
-        batch = np.broadcast_shapes(query.shape[:-2], key.shape[:-2])
-        shape = (*batch, query.shape[-2], key.shape[-2])
-        allowed = np.broadcast_to(attn_mask.array, shape)
-    elif is_causal:  # PyTorch's triangle starts in the top left corner
-        allowed = np.tri(query.shape[-2], key.shape[-2], dtype=bool)
-    arrays = query.array, key.array, value.array
-    return Tensor(masked_attention(*arrays, allowed)[0])

@@ -1,198 +1,160 @@
-"""The subset's tensor: a NumPy array under PyTorch's names."""
+"""The subset's tensor, and the way from a call on it to a call on arrays."""
 
-import builtins
 import inspect
-import operator
-from collections.abc import Callable, Iterator
-from functools import wraps
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable
+from typing import Any, get_args
 
 import numpy as np
 
-from readleft.attention import softmax
 from readleft.browser.errors import NotInSubset
+from readleft.browser.subset.printing import text
+
+Function = Callable[..., Any]
+_PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64"}
+# The types of parameters that have no annotation. Any other is an integer.
+_USUAL: dict[str, Any] = {"input": np.ndarray, "other": np.ndarray}
+_USUAL |= {"dtype": np.dtype | None, "tensors": list | tuple}
+_USUAL |= {"size": Any, "index": Any}
 
 
-class DType(NamedTuple):
-    name: str
+class Partial:
+    """An object that has only some of the attributes of PyTorch's."""
+
+    def __init__(self, name: str, **attributes: Any) -> None:
+        vars(self).update(attributes, __name__=name)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # Python and NumPy probe for such names
+            raise AttributeError(name)
+        raise NotInSubset(f"{self.__name__}.{name}")
 
     def __repr__(self) -> str:
-        return f"torch.{self.name}"
+        raise NotInSubset(f"printing {self.__name__}")
 
 
-DTYPES = {name: DType(name) for name in ("bool", "float32", "int32", "int64")}
-DTYPES |= {
-    "float": DTYPES["float32"],
-    "int": DTYPES["int32"],
-    "long": DTYPES["int64"],
-}
+class DType(Partial):
+    def __repr__(self) -> str:
+        return f"torch.{self.__name__}"
+
+    def __call__(self, *args: object) -> None:
+        raise TypeError("'torch.dtype' object is not callable")
 
 
 class Size(tuple):
     def __repr__(self) -> str:
         return f"torch.Size({list(self)})"
 
-
-def absent(what: str, *, attribute: str = "") -> NoReturn:
-    if attribute.startswith("_"):  # Python and NumPy probe for such names
-        raise AttributeError(attribute)
-    raise NotInSubset(f"{what}{attribute} is not in the browser subset")
+    def __getitem__(self, index: Any) -> Any:
+        found = tuple(self)[index]
+        return Size(found) if isinstance(index, slice) else found
 
 
-def strict(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Refuse unknown keywords clearly, and keep as quiet as PyTorch on NaN."""
-    known = inspect.signature(function).parameters
+DTYPES = {x: DType(x) for x in ("bool", "int32", "int64", "float32", "float64")}
 
-    @wraps(function)
+
+class Tensor(Partial):
+    """`subset` adds the methods that are functions of arrays."""
+
+    __array_priority__ = 1  # `np.float64(2) * tensor` comes to `__rmul__`
+    device = Partial("a device")
+    shape = property(lambda self: Size(self._array.shape))
+    ndim = property(lambda self: self._array.ndim)
+    dtype = property(lambda self: DTYPES[self._array.dtype.name])
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.array(self._array, dtype, copy=copy)
+
+    def numpy(self) -> np.ndarray:
+        return np.asarray(self)
+
+    def __iter__(self: Any) -> Any:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        return text(self._array)
+
+    def __format__(self, spec: str) -> str:
+        return (super() if self.ndim else self.item()).__format__(spec)
+
+    def __bool__(self) -> bool:
+        if self._array.size > 1:
+            what = "Boolean value of Tensor with more than one value"
+            raise RuntimeError(f"{what} is ambiguous")
+        return bool(self.item())
+
+    def size(self, dim: int | None = None) -> Any:
+        return self.shape if dim is None else len(self.transpose(dim, 0))
+
+    def contiguous(self) -> "Tensor":
+        packed = _wrap(np.asarray(self._array, order="C"))
+        vars(packed)["view"] = packed.reshape  # which any shape now allows
+        return packed
+
+
+def _wrap(value: Any) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        return value
+    if value.dtype.name not in DTYPES:
+        raise NotInSubset(f"a tensor of {value.dtype}")
+    tensor = object.__new__(Tensor)
+    vars(tensor).update(_array=np.asarray(value), __name__="Tensor")
+    return tensor
+
+
+def _unwrap(value: Any) -> Any:
+    match value:
+        case Tensor():
+            return value._array
+        case DType():
+            return np.dtype(value.__name__)
+        case type() if value in _PYTHON_TYPES:
+            return np.dtype(_PYTHON_TYPES[value])
+        case np.integer() | np.floating():
+            return value.item()
+        case np.ndarray() | np.dtype():
+            raise TypeError("it was given a NumPy array or type")
+        case tuple() | list():
+            return (list if type(value) is list else tuple)(map(_unwrap, value))
+    return value
+
+
+def lifted(name: str, function: Function) -> Function:
+    """Turn a function of arrays into one of tensors.
+
+    A call is not in the subset if an argument is not of its parameter's type,
+    or if NumPy raises an error.
+    """
+    signature = inspect.signature(function)
+    hints = _USUAL | function.__annotations__
+
     def call(*args: Any, **keywords: Any) -> Any:
-        for keyword in keywords.keys() - known.keys():
-            absent(f"{function.__name__}({keyword}=...)")
-        with np.errstate(all="ignore"):
-            return function(*args, **keywords)
+        try:
+            plain = _unwrap(args)
+            named = {key: _unwrap(x) for key, x in keywords.items()}
+            on_cpu = named.get("device") in ("cpu", Tensor.device)
+            if on_cpu and "dtype" in signature.parameters:  # it makes a tensor
+                del named["device"]
+            for key, value in signature.bind(*plain, **named).arguments.items():
+                if not _fits(value, hints.get(key, int)):
+                    raise TypeError(f"{key} is of the wrong type")
+            with np.errstate(all="ignore"):
+                result = function(*plain, **named)
+        except RuntimeError:  # PyTorch's own, since NumPy raises none
+            raise
+        except Exception as error:
+            if isinstance(error, np.exceptions.AxisError) and error.ndim:
+                raise IndexError(
+                    "Dimension out of range (expected to be in range of "
+                    f"[{-error.ndim}, {error.ndim - 1}], but got {error.axis})"
+                ) from None
+            doubt = f"PyTorch may reject it too. The cause: {error}"
+            raise NotInSubset(f"this use of {name}", doubt) from None
+        return args[0] if args and result is plain[0] else _wrap(result)
 
     return call
 
 
-def _bare(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_bare, value))
-    return value.array if isinstance(value, Tensor) else value
-
-
-class Tensor:
-    __array_priority__ = 1  # `np.float64(2) * tensor` comes to `__rmul__`
-
-    def __init__(self, array: Any) -> None:
-        array = np.asarray(array)
-        if array.dtype.kind == "f":
-            array = array.astype(np.float32, copy=False)
-        self.array: np.ndarray = array
-
-    def __getattr__(self, name: str) -> NoReturn:
-        absent("Tensor.", attribute=name)
-
-    @property
-    def shape(self) -> Size:
-        return Size(self.array.shape)
-
-    @property
-    def dtype(self) -> DType:
-        return DTYPES[self.array.dtype.name]
-
-    @property
-    def T(self) -> "Tensor":
-        return Tensor(self.array.T)
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
-        return np.array(self.array, dtype, copy=copy)
-
-    def __getitem__(self, index: Any) -> "Tensor":
-        return Tensor(self.array[_bare(index)])
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        self.array[_bare(index)] = _bare(value)
-
-    def __len__(self) -> builtins.int:
-        return len(self.array)
-
-    def __iter__(self) -> Iterator["Tensor"]:
-        return map(Tensor, self.array)
-
-    def __bool__(self) -> builtins.bool:
-        return bool(self.array)
-
-    def __int__(self) -> builtins.int:
-        return int(self.item())
-
-    def __float__(self) -> builtins.float:
-        return float(self.item())
-
-    def __format__(self, spec: str) -> str:
-        return format(repr(self) if self.array.ndim else self.item(), spec)
-
-    def __repr__(self) -> str:
-        finite = self.array[np.isfinite(self.array)]
-        style = "{}"
-        if self.array.dtype.kind == "f":
-            style = "{:.4f}" if (finite % 1).any() else "{:#.0f}"
-        width = max((len(style.format(x)) for x in finite.tolist()), default=0)
-        body = np.array2string(
-            self.array,
-            max_line_width=80,
-            separator=", ",
-            prefix="tensor(",
-            formatter={"all": lambda x: style.format(x).rjust(width)},
-        )
-        named = self.dtype is DTYPES["int32"]
-        return f"tensor({body}{f', dtype={self.dtype}' * named})"
-
-    def numpy(self) -> np.ndarray:
-        return self.array
-
-    def item(self) -> Any:
-        return self.array.item()
-
-    def tolist(self) -> Any:
-        return self.array.tolist()
-
-    def clone(self) -> "Tensor":
-        return Tensor(self.array.copy())
-
-    def bool(self) -> "Tensor":
-        return Tensor(self.array.astype(bool))
-
-    def int(self) -> "Tensor":
-        return Tensor(self.array.astype(np.int32))
-
-    def float(self) -> "Tensor":
-        return Tensor(self.array.astype(np.float32))
-
-    def abs(self) -> "Tensor":
-        return Tensor(abs(self.array))
-
-    @strict
-    def amax(self, dim: Any = None, keepdim: Any = False) -> "Tensor":
-        return Tensor(self.array.max(dim, keepdims=keepdim))
-
-    @strict
-    def sum(self, dim: Any = None, keepdim: Any = False) -> "Tensor":
-        dtype = np.float32 if self.array.dtype.kind == "f" else np.int64
-        return Tensor(self.array.sum(dim, dtype, keepdims=keepdim))
-
-    @strict
-    def softmax(self, dim: Any) -> "Tensor":
-        return Tensor(softmax(self.array.swapaxes(dim, -1)).swapaxes(dim, -1))
-
-    def transpose(self, dim0: Any, dim1: Any) -> "Tensor":
-        return Tensor(self.array.swapaxes(dim0, dim1))
-
-    @strict
-    def tril(self, diagonal: Any = 0) -> "Tensor":
-        return Tensor(np.tril(self.array, diagonal))
-
-    @strict
-    def triu(self, diagonal: Any = 0) -> "Tensor":
-        return Tensor(np.triu(self.array, diagonal))
-
-    def masked_fill(self, mask: "Tensor", value: Any) -> "Tensor":
-        if mask.dtype is not DTYPES["bool"]:
-            found = f"got a mask of {mask.dtype}"
-            raise RuntimeError(f"masked_fill needs booleans, but {found}")
-        fill = np.array(_bare(value), self.array.dtype)
-        return Tensor(np.where(mask.array, fill, self.array))
-
-
-def _add_operator(name: str, function: Callable[..., Any]) -> None:
-    def apply(*operands: Any) -> Tensor:
-        return Tensor(function(*_bare(operands)))
-
-    setattr(Tensor, f"__{name}__", strict(apply))
-
-
-for _name in "abs", "neg", "invert", "eq", "ne", "lt", "le", "gt", "ge":
-    _add_operator(_name, getattr(operator, _name))
-for _name in "add", "sub", "mul", "truediv", "pow", "matmul", "and", "or":
-    _plain = getattr(operator, f"__{_name}__")
-    _add_operator(_name, _plain)
-    _add_operator(f"r{_name}", lambda a, b, plain=_plain: plain(b, a))
-    _add_operator(f"i{_name}", getattr(operator, f"i{_name}"))
+def _fits(value: object, hint: Any) -> bool:
+    if type(value) is bool:  # an integer to Python, but not to PyTorch
+        return bool in (hint, *get_args(hint))
+    return hint is Any or isinstance(value, hint)
