@@ -39,6 +39,7 @@ nav:
       - Streams of audio and time series: stack/streams.md
       - What is scored: stack/scored.md
       - What the checks find: stack/findings.md
+      - A gallery of masks: stack/gallery.md
   - Your own model and data:
       - Test your own model: tools/check.md
       - Your own sentence: tools/own-data.md
@@ -85,6 +86,7 @@ extra:
   generator: false
 extra_css:
   - assets/course.css
+  - assets/gallery.css
   - assets/reference.css
   - assets/tables.css
   - assets/browser/progress.css
