@@ -1,9 +1,11 @@
 """What a reader takes away runs in an empty folder beside the CSV."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -24,11 +26,13 @@ from readleft.guard.result import tidy
 pytestmark = pytest.mark.slow
 CSV = "greenhouse_token_vectors.csv"
 # Importing a name whose entry is None fails, as if it were not installed.
-WITHOUT_THE_PACKAGE = (
-    "import runpy, sys; sys.modules['readleft'] = None; "
+WITHOUT = (
+    "import runpy, sys; sys.modules |= dict.fromkeys(sys.argv[2:]); "
     "runpy.run_path(sys.argv[1], run_name='__main__')"
 )
+OPTIONAL = {"readleft", "pandas", "matplotlib", "torch", "jax", "transformers"}
 PASTED = [n for n in LESSONS if n in CORE or not STORE.frameworks(PAGES[n])]
+PASTED.append("real/outside")  # one that needs both PyTorch and readleft
 
 
 def lines(text):
@@ -42,12 +46,19 @@ def download(site, name, suffix, folder):
 
 
 @pytest.mark.parametrize("name", marked(PASTED))
-def test_the_script_prints_the_page_and_no_warning(name, site, tmp_path):
+def test_the_script_prints_the_page_with_what_it_asks_for(name, site, tmp_path):
     require_frameworks(name)
     script = download(site, name, ".py", tmp_path)
-    how = ["-c", WITHOUT_THE_PACKAGE] if name in CORE else []
+    head = re.match(r"(#.*\n)+", Path(script).read_text("utf-8"))[0]
+    if CSV not in head:
+        (tmp_path / CSV).unlink()
+    absent = OPTIONAL - {*re.findall(r"\w+", head)}
+    if "readleft" in head:
+        assert name not in CORE
+        absent -= {"pandas", "matplotlib"}  # installed with it
+    how = ["-c", WITHOUT, script, *absent]
     ran = subprocess.run(
-        [sys.executable, "-W", "ignore:FigureCanvasAgg", *how, script],
+        [sys.executable, "-W", "ignore:FigureCanvasAgg", *how],
         cwd=tmp_path,
         env=os.environ | {"MPLBACKEND": "agg", "PYTHONIOENCODING": "utf-8"},
         capture_output=True,
@@ -66,6 +77,13 @@ def test_the_notebook_is_valid_and_holds_the_blocks(name, site, tmp_path):
     prose = "".join(c.source for c in book.cells if c.cell_type == "markdown")
     for markup in ("<!--", "--8<--", "??? ", "#figure", ".md)", "```exercise"):
         assert markup not in prose
+    assert not re.search(r"\{ (download|[.#])", prose)
+    assert "To run this, you need" in book.cells[0].source
+
+
+def test_the_set_up_notebook_names_the_versions_of_the_build(site, tmp_path):
+    text = Path(download(site, "setup", ".ipynb", tmp_path)).read_text("utf-8")
+    assert re.search(r"This build used Python 3\.\d+", text)
 
 
 def test_the_notebook_runs_in_jupyter(site, tmp_path):

@@ -3,21 +3,24 @@
 import ast
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from textwrap import dedent
+from textwrap import dedent, indent
 from typing import Any
 
-from readleft.course import names
+from readleft.course import inserts, names
 from readleft.guard.page import Block, Page, edited
 from readleft.guard.project import Project
 from readleft.guard.render import pictures
 from readleft.guard.result import Result, tidy
 from readleft.guard.sessions import TRACEBACK
+from readleft.guard.store import imports
 
 _CUT = "\0cut\0"
+_TITLE = re.compile(r"(?m)^# (.*)")
 _BOX = re.compile(r'(?m)^ *(?:!!!|\?\?\?\+?|===) *(?:[\w -]+)?(?:"(.*)")? *$')
-_SITE_LINK = re.compile(r"\[([^\[\]]*)\]\((?!https?:)[^()]*\)")
+_SITE_LINK = re.compile(r"\[([^\[\]]*)\]\((?!https?:)[^()]*\)(\{[^{}]*\})?")
 _SITE_ONLY = re.compile(r"(?ms)<!--.*?-->|\{[ :]*[.#][^{}]*\}|^</?div[^\n]*>$")
 
 
@@ -28,26 +31,52 @@ def write(
     name = f"lesson_{page.path.stem.replace('-', '_')}"
     folder.mkdir(parents=True, exist_ok=True)
     py, ipynb = folder / f"{name}.py", folder / f"{name}.ipynb"
-    py.write_bytes(script(page).encode())
+    py.write_bytes(script(page, project).encode())
     ipynb.write_bytes(notebook(page, result, project).encode())
     return py, ipynb
 
 
 def links(page: Page, py: Path, ipynb: Path, data: Path, to_site: str) -> str:
     labels = {py.name: "script (.py)", ipynb.name: "notebook (.ipynb)"}
-    for path in data.glob("*.csv"):
-        if any(path.name in block.code for block in page.blocks):
-            labels[f"{to_site}/downloads/{path.name}"] = "data (.csv)"
+    for name in _data_files(page, data):
+        labels[f"{to_site}/downloads/{name}"] = "data (.csv)"
     anchors = (f'<a href="{url}" download>{x}</a>' for url, x in labels.items())
     return (
         f'<p class="readleft-downloads">Take this page: {" ".join(anchors)}</p>'
     )
 
 
-def script(page: Page) -> str:
-    title = re.search(r"(?m)^# .*", page.text)
+def needs(page: Page, project: Project) -> str:
+    """What a reader must have to run the page, in plain Markdown."""
+    imported = imports(*page.code) - sys.stdlib_module_names
+    items = ["Python 3.11 or newer"]
+    if libraries := sorted(imported - {"readleft"}):
+        items.append(f"`pip install {' '.join(libraries)}`")
+    if "readleft" in imported:
+        items.append(
+            "readleft, which is not on PyPI: `pip install .` in a clone of "
+            "Read Left"
+        )
+    items += [
+        f"`{name}`, from the foot of the lesson, in this folder"
+        for name in _data_files(page, project.data)
+    ]
+    if any("from_pretrained(" in code for code in page.code):
+        items.append("a connection, to download models from Hugging Face")
+    return "To run this, you need:\n\n" + "\n".join(f"- {x}" for x in items)
+
+
+def _data_files(page: Page, data: Path) -> list[str]:
+    names = sorted(path.name for path in data.glob("*.csv"))
+    return [name for name in names if any(name in code for code in page.code)]
+
+
+def script(page: Page, project: Project) -> str:
+    title = _TITLE.search(_SITE_ONLY.sub("", page.text))
+    head = f"{title[1] if title else ''}\n\n{needs(page, project)}"
+    comment = tidy(indent(head, "# ", lambda _: True))
     blocks = "\n\n\n".join(map(as_script, page.blocks))
-    return f"{title[0] if title else '#'}\n\n{blocks}\n"
+    return f"{comment}\n\n{blocks}\n"
 
 
 def as_script(block: Block) -> str:
@@ -121,6 +150,8 @@ def _prose_between_blocks(page: Page, project: Project) -> list[str]:
     ]
     text, _ = project.split_front_matter(edited(page.text, edits))
     text = re.sub(r"(?ms)^## Exercises?$.*?(?=^## |\Z)", "", text)
+    text = inserts.fill(text, project.root / "docs")
+    text = _TITLE.sub(lambda x: f"{x[0]}\n\n{needs(page, project)}", text, 1)
     text = _SITE_ONLY.sub("", _SITE_LINK.sub(r"\1", text))
     text = _BOX.sub(lambda box: f"**{box[1]}**" if box[1] else "", text)
     return [
