@@ -7,6 +7,6 @@ print(table)
 
 # --8<-- [start:arrays]
 tokens = table["token"].tolist()
-vectors = table.drop(columns="token").to_numpy()  # (T, width)
+vectors = table.drop(columns="token").to_numpy()  # (T, d_k)
 print(vectors.shape)
 # --8<-- [end:arrays]

@@ -2,7 +2,7 @@
 import numpy as np
 
 
-def attend(q, k, v, allowed):  # (..., T, width)
+def attend(q, k, v, allowed):  # (..., T, d_k)
     scores = q @ k.mT / q.shape[-1] ** 0.5
     scores = np.where(allowed, scores, -np.inf)
     top = scores.max(-1, keepdims=True)

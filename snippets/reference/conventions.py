@@ -2,6 +2,8 @@ from readleft.attention import masked_attention
 
 # --8<-- [start:imports]
 import os
+import textwrap
+import warnings
 from functools import partial
 
 os.environ["JAX_PLATFORMS"] = "cpu"
@@ -13,7 +15,9 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 import transformers
+from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 
+warnings.filterwarnings("ignore", "flex_attention called without torch.compile")
 torch.set_grad_enabled(False)
 torch.manual_seed(0)
 keras.utils.set_random_seed(0)
@@ -32,9 +36,28 @@ def call_sdpa(q, x, mask, causal):
     return F.scaled_dot_product_attention(q, x, x, mask, is_causal=causal)
 
 
+def call_flex(q, x, mask, causal):
+    q, x, mask = tensors(q, x, mask)
+    queries, keys = q.shape[2], x.shape[2]
+    if mask is None:  # it has no switch, so write the usual rule
+        mask = torch.arange(queries)[:, None] >= torch.arange(keys)
+        mask = mask if causal else torch.ones_like(mask)
+
+    def rule(batch, head, query, key):
+        return mask[query, key]
+
+    blocks = create_block_mask(rule, None, None, queries, keys, device="cpu")
+    return flex_attention(q, x, x, block_mask=blocks)
+
+
 def call_mha(layer, q, x, mask, causal):
     q, x, mask = tensors(q, x, mask)
     return layer(q, x, x, attn_mask=mask, is_causal=causal)[0]
+
+
+def call_mha_on_itself(layer, q, x, mask, causal):
+    x, mask = tensors(x, mask)  # the fast path needs one tensor three times
+    return layer(x, x, x, attn_mask=mask, is_causal=causal)[0]
 
 
 def call_encoder(layer, q, x, mask, causal):
@@ -57,9 +80,9 @@ def call_keras(layer, q, x, mask, causal):
     return layer(q, x, attention_mask=mask, use_causal_mask=causal)
 
 
-def tiny_gpt2(attention, width=8, heads=2):
+def tiny_gpt2(attention, d_model=8, heads=2):
     config = transformers.GPT2Config(
-        n_embd=width, n_head=heads, n_layer=1, initializer_range=0.3
+        n_embd=d_model, n_head=heads, n_layer=1, initializer_range=0.3
     )
     build = transformers.AutoModel.from_config
     return build(config, attn_implementation=attention).eval()
@@ -117,8 +140,8 @@ def answer(call, axes, query, meanings, **options):
     """Look up which of the three other tokens a query reads."""
     try:
         row = reads(call, axes, **options)[query - 4]
-    except (RuntimeError, TypeError, ValueError):
-        return "error"
+    except (AssertionError, RuntimeError, TypeError, ValueError):
+        return "refused"
     pattern = "".join(str(int(x > 1e-5)) for x in np.delete(row, query))
     return "NaN" if np.isnan(row).any() else meanings.get(pattern, "?")
 
@@ -128,53 +151,59 @@ def table_row(call, rank):
     ask = partial(answer, call, axes)
 
     mask = np.tile([True, False, True, True], (4, 1))
-    true = ask(3, {"101": "read", "010": "block", "111": "added"}, mask=mask)
+    meanings = {"101": "may read", "010": "blocked", "111": "adds 1"}
+    true = ask(3, meanings, mask=mask)
 
     mask = np.tile(np.float32([0, -np.inf, 1, 0]), (4, 1))
-    floats = ask(3, {"101": "added", "011": "cast", "100": "cast"}, mask=mask)
+    cast = "cast to boolean"
+    floats = ask(3, {"101": "added", "011": cast, "100": cast}, mask=mask)
 
-    corners = {"100": "top", "110": "bottom", "111": "none"}
+    corners = {"100": "top left", "110": "bottom right", "111": "ignored"}
     corner = ask(2, corners, causal=True, queries=2)
 
     allowed = np.tril(np.tile([False, True, True, True], (4, 1)))  # a left pad
-    forms = {"read": allowed, "block": ~allowed, "added": additive(allowed)}
-    empty = ask(0, {"000": "none", "111": "all"}, mask=forms[true])
-    return true, floats, corner, empty, axes
+    forms = {"may read": allowed, "blocked": ~allowed}
+    mask = forms.get(true, additive(allowed))
+    empty = ask(0, {"000": "reads nothing", "111": "reads all"}, mask=mask)
+    return true, floats, corner, empty
     # --8<-- [end:probes]
 
 
 # --8<-- [start:apis]
+slow_mha = torch.nn.MultiheadAttention(8, 2)
+fast_mha = torch.nn.MultiheadAttention(8, 2, batch_first=True).eval()
 fast = encoder_layer(batch_first=True).eval()
 sdpa, eager = tiny_gpt2("sdpa"), tiny_gpt2("eager")
 keras_layer = keras.layers.MultiHeadAttention(2, 4)
-jax_device = jax.default_backend()
 
-apis = {  # (library, device): {name: (call, the number of axes that it takes)}
-    (torch, fast.linear1.weight.device): {
-        "SDPA": (call_sdpa, 4),
-        "MHA": (partial(call_mha, torch.nn.MultiheadAttention(8, 2)), 3),
-        "Encoder": (partial(call_encoder, encoder_layer()), 3),
-        "Enc. fast": (partial(call_encoder, fast), 3),
+apis = {  # library: {name: (the number of its input's axes, call, arguments)}
+    torch: {
+        "scaled_dot_product_attention": (4, call_sdpa),
+        "flex_attention": (4, call_flex),
+        "MultiheadAttention": (3, call_mha, slow_mha),
+        "MultiheadAttention, fast path": (3, call_mha_on_itself, fast_mha),
+        "TransformerEncoderLayer": (3, call_encoder, encoder_layer()),
+        "TransformerEncoderLayer, fast path": (3, call_encoder, fast),
     },
-    (jax, jax_device): {"DPA": (call_jax, 4)},
-    (keras, jax_device): {"MHA": (partial(call_keras, keras_layer), 3)},
-    (transformers, sdpa.device): {
-        "2-D sdpa": (partial(call_gpt2, sdpa, 2), 3),
-        "2-D eager": (partial(call_gpt2, eager, 2), 3),
-        "4-D sdpa": (partial(call_gpt2, sdpa, 4), 3),
-        "4-D eager": (partial(call_gpt2, eager, 4), 3),
+    jax: {"dot_product_attention": (4, call_jax)},
+    keras: {"MultiHeadAttention": (3, call_keras, keras_layer)},
+    transformers: {
+        "2-D mask, sdpa": (3, call_gpt2, sdpa, 2),
+        "2-D mask, eager": (3, call_gpt2, eager, 2),
+        "4-D mask, sdpa": (3, call_gpt2, sdpa, 4),
+        "4-D mask, eager": (3, call_gpt2, eager, 4),
     },
 }
 
 
 def print_table():
-    line = " {:9} {:5} {:5} {:6} {:5} {}".format
-    print(line("", "True", "float", "corner", "empty", "axes"))
-    for (library, device), calls in apis.items():
-        version = library.__version__.partition("+")[0]
-        print(f"{library.__name__} {version} on {device}")
-        for name, (call, rank) in calls.items():
-            print(line(name, *table_row(call, rank)))
+    line = "{:34} | {:10} | {:15} | {:13} | {}".format
+    names = "True means", "A float mask is", "Causal switch", "An empty row"
+    print(line("Call", *names))
+    for library, calls in apis.items():
+        print(library.__name__, library.__version__.partition("+")[0])
+        for name, (rank, *call) in calls.items():
+            print(line(name, *table_row(partial(*call), rank)))
             # --8<-- [end:apis]
 
 
@@ -182,10 +211,20 @@ def print_table():
 print_table()
 # --8<-- [end:table]
 
+# --8<-- [start:axes]
+words = {"B": "batch", "H": "heads", "T": "tokens", "D": "vector"}
+print(f"{'Call':34} | Axes of the input")
+for library, calls in apis.items():
+    print(library.__name__)
+    for name, (rank, *call) in calls.items():
+        axes = find_axes(partial(*call), rank)
+        print(f"{name:34} |", ", ".join(words[axis] for axis in axes))
+# --8<-- [end:axes]
+
 # --8<-- [start:example]
-batch, heads, length, width = 2, 4, 5, 3
-x = draw(batch, length, heads * width)
-q = k = v = x.reshape(batch, length, heads, width).swapaxes(1, 2)  # BHTD
+batch, heads, length, size = 2, 4, 5, 3
+x = draw(batch, length, heads * size)
+q = k = v = x.reshape(batch, length, heads, size).swapaxes(1, 2)  # BHTD
 
 triangle = np.tri(length, dtype=bool)
 real = np.array([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]], dtype=bool)  # (B, T)
@@ -215,17 +254,32 @@ def show(label, queries=3, **options):
     q, k = torch.zeros(1, 1, queries, 3), torch.zeros(1, 1, 3, 3)
     v = torch.eye(3)[None, None]
     weights = F.scaled_dot_product_attention(q, k, v, **options)[0, 0, 0]
-    print(f"{label:19}", weights.numpy().round(2))
+    print(f"{label:26}", *(f"{w:5.2f}" for w in weights), sep=" | ")
 
 
 square = torch.nn.Transformer.generate_square_subsequent_mask(3)
+print(f"{'Mask':26} | Key 0 | Key 1 | Key 2")
 show("boolean triangle", attn_mask=torch.ones(3, 3).tril().bool())
 show("float triangle", attn_mask=torch.ones(3, 3).tril())
 show("square.bool()", attn_mask=square.bool())
 show("no open key", attn_mask=torch.zeros(3, 3).bool())
-show("1 query, is_causal", queries=1, is_causal=True)
-show("causal_lower_right", queries=1, attn_mask=causal_lower_right(1, 3))
+show("one query, is_causal", queries=1, is_causal=True)
+show("one query, lower right", queries=1, attn_mask=causal_lower_right(1, 3))
 # --8<-- [end:sdpa-traps]
+
+
+# --8<-- [start:flex]
+is_real = torch.tensor(real)
+
+
+def mask_mod(batch, head, query, key):  # True = may read
+    return (key <= query) & is_real[batch, key]
+
+
+blocks = create_block_mask(mask_mod, batch, None, length, length, device="cpu")
+out = flex_attention(*tensors(q, k, v), block_mask=blocks)
+print("matches NumPy:", matches(out.transpose(1, 2)))
+# --8<-- [end:flex]
 
 
 # --8<-- [start:plain]
@@ -238,7 +292,7 @@ def make_plain(attention):
 
 
 # --8<-- [start:mha]
-mha = torch.nn.MultiheadAttention(heads * width, heads, batch_first=True)
+mha = torch.nn.MultiheadAttention(heads * size, heads, batch_first=True)
 make_plain(mha)
 
 blocked = ~torch.tensor(allowed)  # True = blocked
@@ -259,9 +313,23 @@ for need in (True, False):
     print(f"need_weights={need}: NaN is", out.isnan().any().item())
 # --8<-- [end:mha-traps]
 
+# --8<-- [start:mha-flag]
+text, edited = torch.tensor(x), torch.tensor(x)
+edited[:, -1] += 1  # only the last token differs
+
+mha.eval()
+before, after = (mha(t, t, t, is_causal=True)[0] for t in (text, edited))
+print("is_causal alone, token 0 moves:", not before[:, 0].equal(after[:, 0]))
+
+for flag in (False, True):
+    options = {"attn_mask": blocked, "need_weights": False, "is_causal": flag}
+    out, _ = mha.train()(text, text, text, **options)
+    print(f"mask with padding, is_causal={flag}, is right:", matches(out))
+# --8<-- [end:mha-flag]
+
 # --8<-- [start:encoder-setup]
 layer = torch.nn.TransformerEncoderLayer(
-    heads * width, heads, dropout=0, batch_first=True
+    heads * size, heads, dropout=0, batch_first=True
 )
 make_plain(layer.self_attn)
 layer.linear2.weight.zero_()  # silence the feed-forward part
@@ -283,15 +351,17 @@ for training in (True, False):
 ones_above = np.triu(np.ones((4, 4), dtype=np.float32), k=1)
 cases = {"is_causal alone": (None, True), "float 0/1 mask": (ones_above, False)}
 
+print("You pass        | In train() | In eval()")
 for label, (mask, causal) in cases.items():
+    results = []
     for training in (True, False):
         call = partial(call_encoder, fast.train(training))
         try:
             leaks = np.triu(reads(call, "BTD", mask, causal), k=1).max() > 1e-5
-            result = "leaks" if leaks else "causal"
+            results.append("leaks" if leaks else "causal")
         except RuntimeError:
-            result = "raises"
-        print(label, "in", "train():" if training else "eval(): ", result)
+            results.append("raises")
+    print(f"{label:15} | {results[0]:10} | {results[1]}")
 # --8<-- [end:encoder-traps]
 
 # --8<-- [start:jax]
@@ -312,9 +382,9 @@ print("window (2, 0):", np.asarray(window)[0, -1, 0].round(2))
 # --8<-- [end:jax-traps]
 
 # --8<-- [start:keras]
-attention = keras.layers.MultiHeadAttention(heads, width, use_bias=False)
+attention = keras.layers.MultiHeadAttention(heads, size, use_bias=False)
 attention.build(x.shape, x.shape)
-eye = np.eye(heads * width)  # identity projections
+eye = np.eye(heads * size)  # identity projections
 attention.set_weights([eye.reshape(w.shape) for w in attention.weights])
 
 out = attention(x, x, attention_mask=allowed)  # (B, T, T), True = may read
@@ -335,16 +405,23 @@ print("0/-inf mask, row 0 reads", keras_row(0, attention_mask=minus_inf))
 print("window 2, row 3 reads", keras_row(3, 2, use_causal_mask=True))
 # --8<-- [end:keras-traps]
 
+# --8<-- [start:keras-dropped]
+embedded = keras.layers.Embedding(9, 8, mask_zero=True)(np.array([[1, 2, 0]]))
+with warnings.catch_warnings(record=True) as caught:
+    keras.layers.Conv1D(8, 2, padding="causal")(embedded)
+print(textwrap.fill(str(caught[0].message), 60))
+# --8<-- [end:keras-dropped]
+
 
 # --8<-- [start:spy]
 def gpt2_matches(attention, mask):
     """Catch q, k, v and the context inside a tiny GPT-2, and compare."""
-    model, seen = tiny_gpt2(attention, heads * width, heads), []
+    model, seen = tiny_gpt2(attention, heads * size, heads), []
     inner = model.h[0].attn
     inner.c_attn.register_forward_hook(lambda _, args, out: seen.append(out))
     inner.c_proj.register_forward_pre_hook(lambda _, args: seen.extend(args))
     model(inputs_embeds=torch.tensor(x), attention_mask=mask)
-    qkv = seen[0].numpy().reshape(batch, length, 3, heads, width)
+    qkv = seen[0].numpy().reshape(batch, length, 3, heads, size)
     return matches(seen[1], *qkv.transpose(2, 0, 3, 1, 4))
     # --8<-- [end:spy]
 
@@ -359,22 +436,56 @@ masks = {
     "4-D, float 0/1": open_cells.float(),
 }
 
-print("matches NumPy?    sdpa  eager")
+print("Mask             | Right under sdpa | Right under eager")
 for label, mask in masks.items():
     results = gpt2_matches("sdpa", mask), gpt2_matches("eager", mask)
-    print(f"{label:17} {results[0]!s:5} {results[1]}")
+    print(f"{label:16} | {results[0]!s:16} | {results[1]}")
 # --8<-- [end:transformers]
 
 # --8<-- [start:packing]
 ids, edited = torch.tensor([[1, 2, 3, 4]]), torch.tensor([[9, 9, 3, 4]])
 packed = partial(sdpa, position_ids=torch.tensor([[0, 1, 0, 1]]))
 settings = {
-    "default": {},
+    "the defaults": {},
     "use_cache=False": {"use_cache": False},
-    "and a 2-D mask": {"use_cache": False, "attention_mask": ids > 0},
+    "that and a 2-D mask": {"use_cache": False, "attention_mask": ids > 0},
 }
 
+print("Called with         | The documents are")
 for label, options in settings.items():
     change = packed(edited, **options)[0] - packed(ids, **options)[0]
-    print(f"{label:15}", "mixed" if change[0, 2:].any() else "separate")
+    print(f"{label:19} |", "mixed" if change[0, 2:].any() else "separate")
 # --8<-- [end:packing]
+
+# --8<-- [start:grouped]
+q4, k2 = torch.zeros(1, 4, 1, 8), torch.zeros(1, 2, 1, 8)  # 4 heads, and 2
+v2 = k2 + torch.arange(2.0)[:, None, None]  # each value is its head's number
+attend = F.scaled_dot_product_attention
+by_time = [a.transpose(1, 2).numpy() for a in (q4, k2, v2)]
+interleaved = [a.repeat_interleave(2, dim=1) for a in (k2, v2)]
+repeated = [a.repeat(1, 2, 1, 1) for a in (k2, v2)]
+
+outputs = {
+    "SDPA, enable_gqa=True": attend(q4, k2, v2, enable_gqa=True),
+    "flex_attention, enable_gqa=True": flex_attention(
+        q4, k2, v2, enable_gqa=True
+    ),
+    "JAX": jax.nn.dot_product_attention(*by_time),
+    "by hand, with repeat_interleave": attend(q4, *interleaved),
+    "by hand, with repeat": attend(q4, *repeated),
+}
+print(f"{'Call':31} | Head 0 | Head 1 | Head 2 | Head 3")
+for label, out in outputs.items():
+    read = np.asarray(out).reshape(4, 8)[:, 0]
+    print(f"{label:31}", *(f"{head:6.0f}" for head in read), sep=" | ")
+# --8<-- [end:grouped]
+
+# --8<-- [start:grouped-mask]
+for count in (1, 2, 4):
+    mask = torch.ones(1, count, 1, 1, dtype=torch.bool)  # (B, count, T, T)
+    try:
+        attend(q4, k2, v2, attn_mask=mask, enable_gqa=True)
+        print(f"a mask with a heads axis of {count}: fits")
+    except RuntimeError:
+        print(f"a mask with a heads axis of {count}: refused")
+# --8<-- [end:grouped-mask]

@@ -8,16 +8,30 @@ from support.course import PAGES, documented
 from readleft import masks
 
 CONVENTIONS = {
-    ("torch", "SDPA"): "read added top none BHTD",
-    ("torch", "MHA"): "block added error NaN TBD",
-    ("torch", "Encoder"): "block added error none TBD",
-    ("torch", "Enc. fast"): "block cast none NaN BTD",
-    ("jax", "DPA"): "read error top all BTHD",
-    ("keras", "MHA"): "read cast top all BTD",
-    ("transformers", "2-D sdpa"): "read cast bottom none BTD",
-    ("transformers", "2-D eager"): "read cast bottom all BTD",
-    ("transformers", "4-D sdpa"): "read added bottom none BTD",
-    ("transformers", "4-D eager"): "added added bottom NaN BTD",
+    "scaled_dot_product_attention": "may read, added, top left, reads nothing",
+    "flex_attention": "may read, refused, top left, reads nothing",
+    "MultiheadAttention": "blocked, added, refused, NaN",
+    "MultiheadAttention, fast path": "blocked, added, ignored, NaN",
+    "TransformerEncoderLayer": "blocked, added, refused, reads nothing",
+    "TransformerEncoderLayer, fast path": "blocked, cast, ignored, NaN",
+    "dot_product_attention": "may read, refused, top left, reads all",
+    "MultiHeadAttention": "may read, cast, top left, reads all",
+    "2-D mask, sdpa": "may read, cast, bottom right, reads nothing",
+    "2-D mask, eager": "may read, cast, bottom right, reads all",
+    "4-D mask, sdpa": "may read, added, bottom right, reads nothing",
+    "4-D mask, eager": "adds 1, added, bottom right, NaN",
+}
+AXES = {
+    "scaled_dot_product_attention": "batch, heads, tokens, vector",
+    "flex_attention": "batch, heads, tokens, vector",
+    "MultiheadAttention": "tokens, batch, vector",
+    "MultiheadAttention, fast path": "batch, tokens, vector",
+    "TransformerEncoderLayer": "tokens, batch, vector",
+    "TransformerEncoderLayer, fast path": "batch, tokens, vector",
+    "dot_product_attention": "batch, tokens, heads, vector",
+    "MultiHeadAttention": "batch, tokens, vector",
+    "2-D mask, sdpa": "batch, tokens, vector",
+    "4-D mask, eager": "batch, tokens, vector",
 }
 PRINTED = {
     "real/models": [
@@ -32,21 +46,30 @@ PRINTED = {
         "4-D float 0/1 | 3.4 | False 4-D boolean | 3.4 | False",
     ],
     "reference/conventions": [
-        "boolean triangle [1. 0. 0.] float triangle [0.58 0.21 0.21]",
-        "square.bool() [0. 0.5 0.5] no open key [0. 0. 0.]",
-        "is_causal [1. 0. 0.] causal_lower_right [0.33 0.33 0.33]",
+        "boolean triangle | 1.00 | 0.00 | 0.00",
+        "float triangle | 0.58 | 0.21 | 0.21",
+        "square.bool() | 0.00 | 0.50 | 0.50 no open key | 0.00 | 0.00 | 0.00",
+        "is_causal | 1.00 | 0.00 | 0.00",
+        "lower right | 0.33 | 0.33 | 0.33",
         "as two masks: True",
         "need_weights=True: NaN is True need_weights=False: NaN is False",
-        "alone in train(): raises is_causal alone in eval(): leaks",
-        "mask in train(): leaks float 0/1 mask in eval(): causal",
+        "is_causal alone, token 0 moves: True",
+        "is_causal=False, is right: True",
+        "is_causal=True, is right: False",
+        "is_causal alone | raises | leaks float 0/1 mask | leaks | causal",
         "[0.25 0.25 0.25 0.25] window (2, 0): [0. 0.33 0.33 0.33]",
         "row 0 reads [0 1 2 3] window 2, row 3 reads [2 3]",
-        "2-D, 1 = real True True 4-D, 0 or lowest True True",
-        "4-D, boolean True False 4-D, float 0/1 False False",
-        "default mixed use_cache=False separate and a 2-D mask mixed",
+        "2-D, 1 = real | True | True 4-D, 0 or lowest | True | True",
+        "4-D, boolean | True | False 4-D, float 0/1 | False | False",
+        "| mixed use_cache=False | separate that and a 2-D mask | mixed",
+        "| 0 | 0 | 1 | 1 by hand, with repeat | 0 | 1 | 0 | 1",
+        "axis of 2: refused a mask with a heads axis of 4: fits",
     ],
     "reference/troubleshooting": [
-        "empty rows: [0, 1] nothing graded: nan",
+        "empty rows: [0, 1] nothing scored: nan",
+        "GPT2LMHeadModel | label i + 1 BartForCausalLM | label i",
+        "is_causal=False: reads token 0: False",
+        "is_causal=True: reads token 0: True",
         "the new token reads [1 0 0 0 0 0]",
         "boolean: [1 0 0 0 0 0] row 0, float: [1 1 1 1 1 1]",
         "Half without overflow",
@@ -63,6 +86,13 @@ PRINTED = {
 }
 
 
+def rows(table):
+    """A printed table's rows by name, without its first and its headings."""
+    lines = table.replace("cast to boolean", "cast").splitlines()[1:]
+    found = (re.split(r" +\| ", line) for line in lines)
+    return {name: ", ".join(cells) for name, *cells in found if cells}
+
+
 def outputs(result):
     return [step["output"] for step in result.steps if step.get("output")]
 
@@ -76,36 +106,31 @@ def test_the_page_prints_its_figures(name, run_afresh):
 
 @pytest.mark.frameworks
 def test_the_probes_find_each_convention_on_the_cpu(run_afresh):
-    table = outputs(run_afresh("reference/conventions"))[0]
-    found = {}
-    for line in table.splitlines()[1:]:
-        if heading := re.fullmatch(r"(\w+) [\d.]+ on cpu", line):
-            library = heading[1]
-        else:
-            name, *cells = line.strip().rsplit(maxsplit=5)
-            found[library, name] = " ".join(cells)
-    assert found == CONVENTIONS
+    table, axes = map(rows, outputs(run_afresh("reference/conventions"))[:2])
+    assert table == CONVENTIONS
+    assert axes.items() >= AXES.items()
 
 
 @pytest.mark.frameworks
 def test_every_recipe_matches_numpy(run_afresh):
     printed = "\n".join(outputs(run_afresh("reference/conventions")))
-    assert re.findall(r"matches NumPy: (\w+)", printed) == ["True"] * 6
+    assert re.findall(r"matches NumPy: (\w+)", printed) == ["True"] * 7
 
 
 @pytest.mark.parametrize(
     ("label", "api"),
     [
-        ("PyTorch SDPA", ("torch", "SDPA")),
-        ("PyTorch `nn` attention", ("torch", "MHA")),
-        ("JAX", ("jax", "DPA")),
-        ("Keras", ("keras", "MHA")),
-        ("transformers 2-D", ("transformers", "2-D sdpa")),
-        ("transformers 4-D eager", ("transformers", "4-D eager")),
+        ("PyTorch SDPA", "scaled_dot_product_attention"),
+        ("PyTorch `nn` attention", "MultiheadAttention"),
+        ("JAX", "dot_product_attention"),
+        ("Keras", "MultiHeadAttention"),
+        ("transformers 2-D", "2-D mask, sdpa"),
+        ("transformers 4-D eager", "4-D mask, eager"),
     ],
 )
 def test_the_cheat_sheet_repeats_the_probes(label, api):
-    true, floats, _, _, axes = CONVENTIONS[api].split()
+    true, floats, *_ = CONVENTIONS[api].split(", ")
+    axes = [x[0].upper().replace("V", "D") for x in AXES[api].split(", ")]
     row = f"| {label} | {true} | {floats} | {','.join(axes)} |"
     assert row in PAGES["reference/cheat-sheet"].text
 
@@ -133,7 +158,9 @@ def test_each_symptom_has_a_test_for_each_cause_and_a_lesson():
     entries = re.split(r"(?m)^## ", text)[1:]
     assert len(entries) >= 18
     for entry in entries:
-        assert re.search(r"\]\((\.\./(core|real)/|conventions\.md)", entry)
+        assert re.search(
+            r"\]\((\.\./(core|real|stack)/|conventions\.md)", entry
+        )
         if ".message" not in entry:
             for cause in entry.split("\n- ")[1:] or [entry]:
                 assert "*Test:*" in cause, cause
