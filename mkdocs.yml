@@ -45,6 +45,7 @@ nav:
       - Your own sentence: tools/own-data.md
   - Reference:
       - Troubleshooting: reference/troubleshooting.md
+      - Common questions: reference/questions.md
       - Mask conventions by library: reference/conventions.md
       - Cheat sheet: reference/cheat-sheet.md
       - Glossary: reference/glossary.md
@@ -57,11 +58,14 @@ nav:
       - Performance: about/performance.md
       - Licences: about/licences.md
 
-# Search in other languages, which has licences of its own.
-exclude_docs: /assets/javascripts/lunr/
+# The theme's search, which course/search.py replaces.
+exclude_docs: |
+  /assets/javascripts/lunr/
+  /assets/javascripts/workers/
 
 theme:
   name: material
+  custom_dir: docs/templates/theme
   font: false
   favicon: assets/logo.svg
   logo: assets/logo.svg
@@ -69,7 +73,6 @@ theme:
     - content.code.copy
     - content.tabs.link
     - navigation.footer
-    - search.highlight
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -94,12 +97,6 @@ extra_javascript:
   - {path: assets/browser/progress.js, type: module}
 
 plugins:
-  - search:
-      # People paste error messages, so punctuation parts words. A leading
-      # minus does not: a search for -inf would exclude every page with it.
-      separator: '[\s,.:;!?=()\[\]{}"''`/*]+|\b-'
-      # Index every word, or a quoted "loss is NaN" fails for want of "is".
-      pipeline: []
   - readleft:
       cache: !ENV [READLEFT_CACHE, .cache/readleft]
       run_frameworks: !ENV [READLEFT_RUN_FRAMEWORKS, true]

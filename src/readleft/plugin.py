@@ -259,14 +259,15 @@ class Course(BasePlugin):
             log.info("Run is off on this site: %s", reason)
         for page in self.guard.pages.values():
             self.guard.added += self.extras.check(page)
+        self.files = files
         for uri, path in assets.items():
             files.append(File.generated(config, uri, abs_src_path=str(path)))
 
     def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
         return self.extras.edit_markdown(markdown)
 
-    def on_page_content(self, html: str, /, **_: Any) -> str:
-        return self.extras.edit_html(html)
+    def on_page_content(self, html: str, /, *, page: SitePage, **_: Any) -> str:
+        return self.extras.edit_html(html, page.file.src_uri)
 
     def on_page_context(
         self, context: Any, /, *, page: SitePage, **_: Any
@@ -282,6 +283,13 @@ class Course(BasePlugin):
                 as_notebook=bool(page.meta.get("notebook")),
             )
             self.guard.added += problems
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        pages = {
+            file.url.removeprefix("./"): Path(file.abs_dest_path)
+            for file in self.files.documentation_pages()
+        }
+        self.extras.finish_site(Path(config.site_dir), pages)
 
 
 class Required(Extension):

@@ -113,6 +113,13 @@ def test_the_explorer_on_a_phone_has_no_violation(rule, visit, violations):
     assert violations(page) == []
 
 
+def test_the_results_of_a_search_have_no_violation(visit, violations):
+    page = visit("reference/questions")
+    page.get_by_placeholder("Search").fill("padding")
+    page.wait_for_selector(".md-search-result__link")
+    assert violations(page) == []
+
+
 def test_the_menu_on_a_phone_opens_by_keyboard(visit):
     page = visit("core/recap", viewport=PHONE)
     page.get_by_title("Menu").focus()

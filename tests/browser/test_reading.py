@@ -45,14 +45,7 @@ def test_the_copy_button_copies_the_code_alone(name, visit):
     block = page.locator(".language-python").nth(2)
     block.get_by_title("Copy to clipboard").click()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied.strip() == PAGES[name].blocks[2].code
-
-
-def test_search_finds_a_lesson(visit):
-    page = visit("index")
-    page.get_by_placeholder("Search").press_sequentially("teacher forcing")
-    links = page.locator(".md-search-result__link[href*='core/training']")
-    expect(links.first).to_be_visible(timeout=20_000)
+    assert copied == PAGES[name].blocks[2].code + "\n"  # or two would join
 
 
 @pytest.mark.parametrize("switched", [False, True])

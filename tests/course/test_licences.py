@@ -33,7 +33,6 @@ def test_the_page_links_every_text(site, texts):
         ("cpython", "PYTHON SOFTWARE FOUNDATION LICENSE VERSION 2"),
         ("mkdocs-material", "Martin Donath"),
         ("apache-2.0", "Apache License Version 2.0"),
-        ("lunr", "Oliver Nightingale"),
         ("numpy", "NumPy Developers"),
         ("numpy", "pocketfft"),
     ],
@@ -48,14 +47,15 @@ def test_whatever_the_site_serves_has_a_text(site, texts):
     for path in site.rglob("*.map"):  # these name what the theme bundles
         sources = " ".join(json.loads(path.read_bytes())["sources"])
         served |= {*re.findall(r"node_modules/([^/]+)", sources)}
-    assert {"pyodide", "lunr"} <= served
+    assert {"pyodide", "rxjs"} <= served
     assert served - {*texts} == {"course"}
 
 
 @pytest.mark.slow
-def test_search_for_other_languages_is_not_served(site):
-    """It is under licences of its own, and an English site never loads it."""
+def test_the_search_of_the_theme_is_not_served(site):
+    """It is under licences of its own, and this site never loads it."""
     assert not (site / "assets/javascripts/lunr").exists()
+    assert not (site / "assets/javascripts/workers").exists()
 
 
 def test_a_package_without_a_licence_is_an_error(tmp_path):

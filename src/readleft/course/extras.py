@@ -13,6 +13,7 @@ from readleft.course import (
     practice,
     progress,
     runtime,
+    search,
     tables,
 )
 from readleft.guard.page import Page, Problem
@@ -31,7 +32,7 @@ class Extras:
         self.project, self.docs = project, project.root / "docs"
         if not self.runtime.off:  # a failed fetch is not retried on each save
             self.runtime = runtime.gather(project)
-        terms = self.docs / "reference" / "glossary.md"
+        terms = self.docs / glossary.PAGE
         self.meanings = glossary.definitions(terms.read_text("utf-8"))
         files = project.data.glob("*.*")
         offered = {f"downloads/{path.name}": path for path in files}
@@ -48,7 +49,9 @@ class Extras:
             markdown = licences.unlink_missing(markdown, self.licences)
         return practice.make_slots(markdown)
 
-    def edit_html(self, html: str) -> str:
+    def edit_html(self, html: str, name: str) -> str:
+        if name == glossary.PAGE:
+            html = glossary.add_anchors(html)
         return maths.render(html)
 
     def finish_lesson(
@@ -72,3 +75,6 @@ class Extras:
         html = tables.add(html, page, to_site)
         html += downloads.links(page, py, ipynb, project.data, to_site)
         return html, problems
+
+    def finish_site(self, site: Path, pages: dict[str, Path]) -> None:
+        search.write_index(site, pages)

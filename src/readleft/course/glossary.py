@@ -3,6 +3,9 @@
 import re
 from html import escape
 
+from markdown.extensions.toc import slugify
+
+PAGE = "reference/glossary.md"
 _ENTRY = re.compile(r"(?m)^(\S.*)\n: +(.*(?:\n +\S.*)*)")
 _NOT_PROSE = (
     "h[1-6]|a|abbr|button|code|dt|label|math|pre|script|summary|textarea"
@@ -18,6 +21,15 @@ def definitions(glossary: str) -> dict[str, str]:
         if ".no-hover" not in term
         for spelling in term.split(", ")
     }
+
+
+def add_anchors(html: str) -> str:
+    """Give each of the glossary's terms an address, from its first spelling."""
+    return re.sub(
+        r"<dt([^>]*>([^,<]*))",
+        lambda term: f'<dt id="{slugify(term[2], "-")}"{term[1]}',
+        html,
+    )
 
 
 def add_hovers(html: str, meanings: dict[str, str]) -> str:
