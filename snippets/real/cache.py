@@ -5,18 +5,21 @@ from readleft.masks import causal
 from readleft.plots import heatmaps
 from snippets.core.attention import tokens, vectors
 
+# --8<-- [start:picture]
+notes = [[f"{step} cached" for step in range(6)]]
+heatmaps({"One row at each step": np.tri(6)}, tokens, row=3, notes=notes)
+# --8<-- [end:picture]
+
 # --8<-- [start:steps]
-cached, stepped, rows = np.empty((0, 4)), [], np.zeros((6, 6))
+cached, stepped = np.empty((0, 4)), []
 for step in range(6):
     new = vectors[step : step + 1]  # (1, d_k): the only query
     cached = np.vstack([cached, new])  # (step + 1, d_k): keys and values
-    context, weights = masked_attention(new, cached, cached, True)
+    context, _ = masked_attention(new, cached, cached, True)
     stepped.append(context[0])
-    rows[step, : step + 1] = weights[0]
 
-at_once, triangle = causal_self_attention(vectors)
+at_once, _ = causal_self_attention(vectors)
 print("same context:", np.allclose(stepped, at_once))
-heatmaps({"Step by step": rows, "All at once": triangle}, tokens)
 # --8<-- [end:steps]
 
 
@@ -79,12 +82,15 @@ def no_mask(queries, keys):
     return True
 
 
-print("layers", *tokens, sep=" | ")
-for depth in (1, 2):
+def moves(depth):
     masked = forward(vectors, new_cache(depth), causal)
     unmasked = forward(vectors, new_cache(depth), no_mask)
-    moves = abs(unmasked - masked).max(axis=1)  # (T,)
-    print(depth, *(f"{move:.2f}" for move in moves), sep=" | ")
+    return abs(unmasked - masked).max(axis=1)  # (T,)
+
+
+print("output moves | one layer | two layers")
+for token, one, two in zip(tokens, moves(1), moves(2)):
+    print(f"{token:12} | {one:9.2f} | {two:10.2f}")
 # --8<-- [end:inference]
 
 # --8<-- [start:test]

@@ -8,19 +8,16 @@ from snippets.core.attention import tokens, vectors
 # --8<-- [start:unmasked]
 text, pads = vectors[2:], np.ones((2, 4))  # "reports soil is dry", padding
 left = np.vstack([pads, text])  # (6, 4)
+real = np.array([False, False, True, True, True, True])
 names = ["<pad>", "<pad>", *tokens[2:]]
-
 alone, _ = masked_attention(text, text, text, causal(4))
 context, weights = masked_attention(left, left, left, causal(6))
-bad = np.zeros((6, 6), dtype=bool)
-bad[2:, :2] = True  # where a real token reads padding
+bad = np.outer(real, ~real)  # where a real token reads padding
 heatmaps({"Only the causal mask": weights}, names, row=2, leaks=bad)
 # --8<-- [end:unmasked]
 
+
 # --8<-- [start:rows]
-real = np.array([False, False, True, True, True, True])
-
-
 def attend(x, allowed):
     return masked_attention(x, x, x, allowed)
 
@@ -57,7 +54,7 @@ for row, side in {1: "left", 2: "right"}.items():
 # --8<-- [start:positions]
 positions = (reals.cumsum(axis=1) - 1).clip(min=0)  # (batch, T)
 last = np.where(reals, np.arange(6), -1).max(axis=1)  # (batch,)
-print("padding | positions | slot of the last real token")
+print("padding | positions | last real slot")
 for row, side in {1: "left", 2: "right"}.items():
     print(f"{side:<7} | {positions[row]} | {last[row]}")
 # --8<-- [end:positions]

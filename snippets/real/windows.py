@@ -9,9 +9,8 @@ from snippets.real.heads import influence
 # --8<-- [start:rules]
 query, key = np.indices((6, 6))  # each cell's row and column
 documents = np.array([0, 0, 0, 1, 1, 1])
-left = key <= query
+left = key <= query  # the causal mask
 rules = {
-    "Causal": left,
     "Window of size 3": left & (query - key < 3),
     "Prefix of size 3": left | (key < 3),
     "Two packed documents": left & (documents[query] == documents[key]),
@@ -20,7 +19,7 @@ heatmaps(rules, small=True)
 # --8<-- [end:rules]
 
 # --8<-- [start:functions]
-built = [causal(6), sliding_window(6, 3), prefix(6, 3), packed(documents)]
+built = [sliding_window(6, 3), prefix(6, 3), packed(documents)]
 print("same masks:", np.array_equal(built, list(rules.values())))
 
 
