@@ -193,7 +193,6 @@ def test_the_report_gives_the_verdict_the_worst_leak_and_the_grid():
         f"Not causal: 2 of 3 future pairs leak ({run}).",
         "Worst leak: output 0 moves by 3 when input 2 changes.",
         "Tokens on axis 0; judged the output.",
-        "Could not widen the floats: the output is no PyTorch or JAX array.",
         "",
         "  0 1 2",
         "0 o . X",
@@ -209,6 +208,8 @@ def test_the_report_gives_the_verdict_the_worst_leak_and_the_grid():
 
 def test_a_pass_says_whether_anything_moved():
     assert "rounding" not in str(check_causal(zoo.attend, X))
+    narrow = check_causal(zoo.fft_conv, X.astype(np.float32))
+    assert "Could not widen the floats: the output is no PyTorch" in str(narrow)
     report = check_causal(zoo.fft_conv, X)
     assert 0 < report.size < 1e-14 and "look like rounding" in str(report)
 

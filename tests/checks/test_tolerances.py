@@ -32,6 +32,14 @@ def rounding_behind_ids():
     return check_causal(lambda ids: fn(table[ids]), [3, 0, 6, 2, 5, 1])
 
 
+def rounding_of_a_deep_model():
+    def fn(ids):
+        y = X32[0][ids].cumsum(0)
+        return y + np.float32(4e-5) * np.sin(1e4 * len(ids) * y)
+
+    return check_prefix(fn, [3, 0, 6, 2, 5, 1])
+
+
 def float32_outside_pytorch():
     torch = pytest.importorskip("torch")
 
@@ -39,6 +47,16 @@ def float32_outside_pytorch():
         return x + torch.from_numpy(zoo.fft_conv(x.numpy().astype("float32")))
 
     return check_causal(fn, torch.from_numpy(X64))
+
+
+def a_model_that_magnifies_rounding():
+    torch = pytest.importorskip("torch")
+
+    def fn(x):
+        suffix = x.flip(1).cumsum(1).flip(1)
+        return (100 * (x.sum(1, keepdim=True) - suffix)).sin()
+
+    return check_prefix(fn, torch.from_numpy(X32).bfloat16())
 
 
 def a_rotary_table_in_16_bits():
@@ -69,6 +87,7 @@ CASES = [
         True,
         causal(zoo.HONEST["gated FFT"], zoo.vectors(2, 4, dtype=np.float32)),
     ),
+    (judge, "MANY_LAYERS", 0, True, rounding_of_a_deep_model),
     (judge, "ALIKE", 0, False, causal(zoo.LEAKY["faint"], X32)),
     (scenes, "NUDGE", 0, True, causal(zoo.fft_conv, X32)),
     (
@@ -79,6 +98,7 @@ CASES = [
         lambda: check_prefix(last_digits_follow_the_length, X32),
     ),
     in_pytorch(judge, "AFTER_WIDENING", 0, True, float32_outside_pytorch),
+    in_pytorch(judge, "BOTH_SIDES", 0, True, a_model_that_magnifies_rounding),
     in_pytorch(pytorch, "DITHER", 0, True, a_rotary_table_in_16_bits),
 ]
 

@@ -186,6 +186,14 @@ def test_no_verdict_is_given_without_grounds(check, fn, example, message):
         check(fn, example)
 
 
+def test_rounding_of_float16_behind_ids_is_not_a_difference():
+    def fn(ids):
+        return zoo.total_minus_suffix(WORDS.astype(np.float16)[ids])
+
+    report = check_prefix(fn, IDS)
+    assert report and report.size > 1e-3
+
+
 def test_a_function_that_returns_no_cache_is_told_so():
     with pytest.raises(TypeError, match=r"\(output, cache\)"):
         check_cache(lambda ids, cache: plain(ids), IDS)

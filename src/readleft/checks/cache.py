@@ -137,7 +137,7 @@ def _explain_positions(trial: Trial, plain: Piece) -> Cause | None:
             return None
         if trial.differ(_chunks(three, [1]), _chunks(three, [1, 2])):
             text = "the scores depend on where a chunk starts, as when rotary "
-            return Cause(f"{same}{text}positions restart with each.", _LESSON)
+            return Cause(f"{same}{text}positions restart or shift.", _LESSON)
         text = "with other scores, as when the positions after the first chunk "
         return Cause(f"{same}{text}are offset.", _LESSON)
     if trial.differ([only(0)], _chunks(only(1), [1])):

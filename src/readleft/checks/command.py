@@ -67,7 +67,10 @@ def load(name: str, *, small: bool) -> Any:
         return auto_class.from_pretrained(name, trust_remote_code=False).eval()
     except Exception as error:
         verb = "build a tiny model" if small else "load the model"
-        raise ValueError(f"{name}: cannot {verb}: {one_line(error)}") from error
+        problem = f"{name}: cannot {verb}: {one_line(error)}"
+        if name == config.model_type:
+            problem += ". Its default config may lack a value; name a model"
+        raise ValueError(problem) from error
 
 
 def read_config(name: str, *, small: bool) -> Any:

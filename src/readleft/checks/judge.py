@@ -25,6 +25,8 @@ INSIDE_16, INSIDE_32 = 2.0**-5, 2.0**-10
 AFTER_WIDENING = 2.0**-13
 # Ids cannot be nudged, so a real difference may not repeat. Size must decide.
 IDS_ROUNDING = 2**7  # times the precision
+MANY_LAYERS = 16  # times what one layer may round
+BOTH_SIDES = 4  # times the rounding that was measured on one side
 LOOKS = 5  # rounding in a few values often repeats once or twice by chance
 ALIKE = 0.5  # how far a repeat may be from the first, as a share of it
 
@@ -38,6 +40,7 @@ class Difference(NamedTuple):
     scale: float  # the largest value, anywhere, of the features that changed
     eps: float
     last_digit: float  # of the values that changed
+    rounding: float = 0.0  # if widened: the share that this moved one side
 
     @property
     def share(self) -> float:
@@ -106,10 +109,12 @@ def is_real(
         else:
             most = _most_rounding(best.eps, has_ids)
             most = min(most, INSIDE_32) if bits else most
-        if (is_typical and best.share > most) or repeats(is_alike, bits):
+        if is_typical and best.share > max(most, MANY_LAYERS * floor):
+            return True
+        if repeats(is_alike, bits if best.eps < seen.eps else 0):
             return True
     # A model may take another path in its own floats, such as a fused kernel.
-    most = _most_rounding(seen.eps, has_ids=False)
+    most = max(_most_rounding(seen.eps, False), BOTH_SIDES * best.rounding)
     if bits and is_typical and seen.share > most:
         return repeats(lambda other: other.share > most, 0)
     return False

@@ -15,6 +15,7 @@ from readleft.checks.errors import CannotJudge
 
 Call = tuple[tuple[Any, ...], dict[str, Any]]  # arguments and keywords
 Found = TypeVar("Found")
+_NARROW = "bfloat16", "float16", "float32"
 _PATIENCE = 2.0  # seconds before progress is shown
 
 
@@ -42,7 +43,7 @@ class Model:
 
     @property
     def not_widened(self) -> str | None:
-        """Why a difference was judged without wider floats, if one was."""
+        """Why differences had to be judged without wider floats, if so."""
         reason = next(iter(self.refused.values()), None)
         return None if self.has_widened else reason
 
@@ -138,15 +139,15 @@ class Model:
         else:
             outputs = work()
             self.adapter = self.adapter or _adapter(outputs[0])
+            if not self.adapter and str(outputs[0].dtype) in _NARROW:
+                self.refused[64] = "the output is no PyTorch or JAX array"
         return [comparable(output) for output in outputs]
 
     def try_wider(
         self, bits: int, again: Callable[[int, int], Found]
     ) -> Found | None:
         """What `again` gives in wider floats, or None if that cannot be run."""
-        if not self.adapter:
-            self.refused[bits] = "the output is no PyTorch or JAX array"
-        if bits in self.refused or self.reruns_left < 1:
+        if not self.adapter or bits in self.refused or self.reruns_left < 1:
             return None
         try:
             found = again(bits, 0)

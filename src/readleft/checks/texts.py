@@ -59,15 +59,21 @@ class Texts:
         return (tokens + self.size) % (2 * self.size)
 
     def arguments(
-        self, tokens: np.ndarray, seed: int = 0, batched: bool = True
+        self, tokens: np.ndarray, seed: int, ids_too: bool, batched: bool
     ) -> list[Any]:
-        """The arrays for these (batch, T) tokens. A seed nudges the floats."""
+        """The arrays for these (batch, T) tokens.
+
+        A seed other than 0 nudges floats and, if `ids_too`, swaps ids around.
+        """
         rng, arrays = np.random.default_rng(seed), []
         for pool, axis, array in zip(
             self.pools, self.example.axes, self.example.arrays
         ):
             if seed and pool.dtype.kind == "f":
                 pool = scenes.nudged(pool, rng)
+            elif seed and ids_too:
+                known, places = np.unique(pool, return_inverse=True)
+                pool = rng.permutation(known)[places.reshape(pool.shape)]
             values = np.moveaxis(pool[tokens], 1, axis + (not self.is_batch))
             arrays.append(like(values if batched else values[0], array))
         return arrays

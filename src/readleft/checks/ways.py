@@ -112,15 +112,20 @@ class Trial:
     def differ(self, usual: Way, other: Way) -> Parting | None:
         """Where two ways really differ, as a place in the usual one."""
         clearest: list[judge.Difference] = []
+        everywhere, plain = np.ones((1, 1), bool), {}
 
         def again(bits: int, seed: int) -> judge.Difference:
             a, b = (self._outputs(way, bits, seed) for way in (usual, other))
-            found = judge.measure(a, b, np.ones((1, 1), bool))
-            if not bits and not seed:  # only one way gave NaN or infinity
+            found = judge.measure(a, b, everywhere)
+            if seed:
+                return found
+            plain[bits] = a
+            if not bits:  # only one way gave NaN or infinity
                 lost = np.isfinite(a) != np.isfinite(b)
                 found.change[lost | (np.isnan(a) != np.isnan(b))] = np.nan
-            clearest.extend([found] * (not seed))
-            return found
+            clearest.append(found)
+            moved = judge.measure(plain[0], a, everywhere).share if bits else 0
+            return found._replace(rounding=moved)
 
         seen = again(0, 0)
         sizes = np.abs(seen.change[0]).max(axis=-1)
@@ -169,8 +174,10 @@ class Trial:
                 self.model.run([self._call(shorter)])[0].shape == shape
             )
 
-    def _call(self, piece: Piece, seed: int = 0) -> Call:
-        arguments = self.texts.arguments(piece.tokens, seed, self.batched)
+    def _call(self, piece: Piece, bits: int = 0, seed: int = 0) -> Call:
+        # A wider run has its weights disturbed, so the ids can stay.
+        tokens, batched = piece.tokens, self.batched
+        arguments = self.texts.arguments(tokens, seed, not bits, batched)
         if piece.marks is not None:
             arguments.append(like(piece.marks, arguments[0], cast=False))
         return tuple(arguments), {}
@@ -182,7 +189,7 @@ class Trial:
 
     def _outputs(self, way: Way, bits: int, seed: int) -> np.ndarray:
         """The judged outputs of a way, as (1, tokens, features)."""
-        calls = [self._call(piece, seed) for piece in way]
+        calls = [self._call(piece, bits, seed) for piece in way]
         outputs = self.model.run(calls, bits, seed, self.chained)
         found = [
             self._by_token(to_numpy(x), piece) for x, piece in zip(outputs, way)
