@@ -58,11 +58,11 @@ def _svg(sketch: Any) -> str:
         '<rect width="100%" height="100%" fill="#fff"/>'
     ]
     parts += [
-        f'<path d="{_path(corners)}z" fill="{_hex(x)}" stroke="{_hex(x)}"/>'
+        f'<path d="{_path(*corners)}z" fill="{_hex(x)}" stroke="{_hex(x)}"/>'
         for corners, x in sketch.areas
     ]
     parts += [
-        f'<path d="{_path(points)}" fill="none" stroke="{_hex(tone)}" '
+        f'<path d="{_path(*points)}" fill="none" stroke="{_hex(tone)}" '
         f'stroke-width="{thickness}"/>'
         for points, tone, thickness in sketch.lines
     ]
@@ -86,7 +86,8 @@ def _printable(text: str) -> str:
     return escape(text if text.isprintable() else repr(text)[1:-1])
 
 
-def _path(points: list[tuple[float, float]]) -> str:
+@lru_cache(maxsize=1024)  # each Run draws the same cells again
+def _path(*points: tuple[float, float]) -> str:
     return "M" + " ".join([f"{x:.1f} {y:.1f}" for x, y in points])
 
 
