@@ -166,6 +166,7 @@ def _lay_out(
     grids = [np.asarray(grid, dtype=float) for grid in panels.values()]
     leaks = leaks if isinstance(leaks, list) else [leaks] * len(grids)
     notes = [[]] * len(grids) if notes is None else notes
+    notes = [[*map(str, some)] for some in notes]
     if not 0 < len(grids) == len(leaks) == len(notes):
         raise ValueError("give panels, and an entry for each in any list")
     finite = np.concatenate([[0], *(g[np.isfinite(g)] for g in grids)])
@@ -292,6 +293,9 @@ def arrows(sketch: _Sketch, panel: Any) -> None:
     It suits up to about seven short tokens. A larger value is a thicker arrow.
     """
     rows, keys = panel.values.shape
+    if rows > keys:
+        raise ValueError("arrows needs at least as many keys as queries")
+    largest = max(-panel.low, panel.high)
     drawn, top = panel.tones <= _LEAK, sketch.height + 18
     pairs = zip(panel.keys, [""] * (keys - rows) + panel.queries)
     widths = np.array([max(*map(len, pair), 4) + 1.5 for pair in pairs])
@@ -303,7 +307,7 @@ def arrows(sketch: _Sketch, panel: Any) -> None:
 
     for q, k in sorted(np.argwhere(drawn), key=lambda at: followed[at[0]]):
         tone = _LEAK if panel.tones[q, k] == _LEAK else _DEEP
-        share = 0.3 if panel.is_mask else abs(panel.values[q, k]) / panel.high
+        share = 0.3 if panel.is_mask else abs(panel.values[q, k]) / largest
         thick = max(share * (12 if rows == 1 else 8), 1)
         tone, thick = (tone, thick) if followed[q] else (_HATCH, 1)
         along = np.linspace(0, 1, 17)

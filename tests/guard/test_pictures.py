@@ -10,6 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from support.project import lesson
 
+from readleft.guard import figures
 from readleft.guard.compare import same_picture
 from readleft.guard.plotted import digest
 
@@ -126,6 +127,18 @@ def test_the_digest_is_the_same_under_every_supported_matplotlib():
     code = """ax.plot(GRID); ax.imshow(GRID); ax.bar(1, 2); ax.set_title("a")
 ax.fill_between([0, 1], 1); ax.scatter([0], [1]); ax.axvspan(0, 1)"""
     assert same_picture(drawn(code), "112da206")
+
+
+def test_a_subfigure_carries_only_itself_and_shapes_that_it_shares(monkeypatch):
+    monkeypatch.setattr(figures, "shown", shown := [])
+    figure = Figure()
+    for name, part in zip(["one", "two", "three"], figure.subfigures(1, 3)):
+        part.subplots().set_title(name)  # the first defines the ticks' mark
+    figures.FigureManager(figures.FigureCanvas(figure), 0).show()
+    svg = shown[2]["svg"]
+    assert ">three<" in svg and ">two<" not in svg
+    used = set(re.findall(r'href="#(\w+)"', svg))
+    assert used and used <= set(re.findall(r'id="(\w+)"', svg))
 
 
 @pytest.mark.main

@@ -199,11 +199,23 @@ def test_an_arrow_runs_from_each_open_key_to_its_query(show):
         ({"w": np.eye(2)}, {"leaks": [False] * 2}, "an entry for each"),
         ({"w": np.eye(2)}, {"row": 2}, "`row` or `notes` does not fit"),
         ({"w": np.eye(2)}, {"notes": [["a"]]}, "`row` or `notes` does not fit"),
+        ({"w": [[1], [1]]}, {"layout": arrows}, "as many keys as queries"),
     ],
 )
 def test_what_cannot_be_drawn_is_refused(panels, options, message):
     with pytest.raises(ValueError, match=message):
         heatmaps(panels, **options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{}, {"small": True}, {"layout": arrows}])
+@pytest.mark.parametrize("value", [0, -1, 1e-300, -1e9, np.nan, np.inf])
+def test_a_grid_of_any_one_value_is_drawn(show, run, value, options):
+    panels, notes = {"": np.full((2, 3), value)}, [np.arange(2) + 7]
+    (ax,) = show(panels, np.array([*"abc"]), notes=notes, **options)
+    assert {"a", "7", "8"} < set(words(ax))
+    [picture] = run(panels, notes=notes, **options)
+    assert "nan" not in picture["svg"]
 
 
 @pytest.mark.parametrize("side", [16, 64])
