@@ -83,9 +83,8 @@ def _measured_once(measure: Any, ax: Any) -> Any:
 
 
 def _crop(svg: str, figure: Any, part: Any) -> dict[str, Any]:
-    left, bottom, width, height = part.bbox.bounds
-    top = figure.bbox.height - bottom - height
-    box = f"{left:g} {top:g} {width:g} {height:g}"
+    left, _, width, height = part.bbox.bounds
+    box = f"{left:g} {figure.bbox.y1 - part.bbox.y1:g} {width:g} {height:g}"
     frame = f'width="{width:g}pt" height="{height:g}pt" viewBox="{box}"'
     if part is not figure:  # drop the others, unless they define a shared shape
         own = f'id="{part.get_gid()}"'
