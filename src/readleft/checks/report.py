@@ -146,7 +146,7 @@ class Report(_Verdict):
 
         if ax is None:
             ax = pyplot.subplots(figsize=(4, 4.2), layout="constrained")[1]
-        shades = {"unread": "white", "reads": "#a9cbe8", "leak": "#8f1d14"}
+        shades = {"unread": "white", "reads": "#5bb4c6", "leak": "#c8400a"}
         ax.imshow(
             self.grid.astype(np.int8) + self._leaks,
             cmap=colors.ListedColormap(list(shades.values())),
