@@ -160,6 +160,16 @@ def test_the_texts_may_come_in_any_usual_form(example):
     assert check_packing(packed(), example)
 
 
+def test_a_row_of_one_document_is_packed_beside_others():
+    def finds_boundaries_in_the_flat_batch(ids, documents):
+        numbers = np.cumsum(np.diff(documents.ravel(), prepend=0) != 0)
+        return packed()(ids.reshape(1, -1), numbers[None]).reshape(
+            *ids.shape, -1
+        )
+
+    assert not check_packing(finds_boundaries_in_the_flat_batch, IDS)
+
+
 def test_a_tuple_is_padded_as_one_text():
     def attend(q, k, v, real):
         scores = np.where(real[:, None], q @ k.swapaxes(1, 2), -np.inf)

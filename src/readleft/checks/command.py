@@ -25,6 +25,11 @@ HOW_PACKED = (
     "apart only with FlashAttention, or when given cu_seq_lens_q or seq_idx."
 )
 
+DEFAULT_CONFIG = (
+    "This is the type's default config. A released model may have other kinds "
+    "of layer; name it to check those."
+)
+
 
 class Row(NamedTuple):
     check: str
@@ -52,6 +57,8 @@ def check(name: str, *, small: bool = False) -> bool:
             for each in CHECKS
         ]
     print(heading(name, model, small), table(rows), sep="\n\n")
+    if name == model.config.model_type and small:
+        print("", _hang("", DEFAULT_CONFIG), sep="\n")
     return {row.verdict for row in rows} - {NOT_APPLICABLE} == {PASS}
 
 

@@ -24,7 +24,7 @@ def check_packing(
     """Compare documents that share a row with each document alone.
 
     It packs two and three documents of unequal length, and then a batch whose
-    rows have different boundaries. The other arguments are those of
+    rows have different boundaries, or none. The other arguments are those of
     `check_padding`.
 
     Args:
@@ -52,7 +52,7 @@ def _cases(trial: Trial) -> Iterator[Case]:
     three = [2, width - 2 - width // 3, width // 3]
     yield _case(trial.texts, [two])
     yield _case(trial.texts, [three])
-    yield _case(trial.texts, [two[::-1], three, two])
+    yield _case(trial.texts, [two[::-1], [width], three, two])
 
 
 def _case(texts: Texts, rows: list[list[int]]) -> Case:
