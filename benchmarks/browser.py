@@ -121,6 +121,11 @@ def run_rows(browser: Browser, url: str) -> Iterator[tuple[str, str, str]]:
     yield "The first Run", result, "at most 1.05 of a bare start"
     yield "A repeated Run of a core block", small, "at most 50 ms"
     with browser.new_page() as page:
+        page.goto(f"{url}core/mistakes/")
+        last = page.locator(".language-python:has([data-do=go])").last
+        last.evaluate(RUN)
+        work = "A repeated Run of the longest core lesson's last block"
+        yield work, again(last, 9), "at most 50 ms"
         page.goto(f"{url}real/cheat/")
         training = block_with(page, "def train")
         training.evaluate(RUN)

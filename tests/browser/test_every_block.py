@@ -5,7 +5,7 @@ import re
 import pytest
 from support.chromium import Tab
 from support.course import CORE, LESSONS, PAGES, address, documented
-from support.running import EXERCISES, block, finish, output, run, steps, write
+from support.running import EXERCISES, block, output, run, steps, write
 
 from readleft.course import practice
 from readleft.guard.result import tidy
@@ -60,19 +60,25 @@ def page(name, python_tabs, chromium, site, site_url):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_block_prints_its_documented_output_or_says_why_not(name, page):
-    expected, found, pictures = {}, {}, 0
+    runnable = {}
     for index, step in enumerate(steps(name)):
         cell = block(page, index)
-        button = cell.locator("button", has_text="Run")
-        if step.stand_in is not None:
-            assert button.count() == 0
+        has_run = step.stand_in is None
+        assert cell.locator("button", has_text="Run").count() == has_run
+        if has_run:
+            runnable[index] = cell
+        else:
             assert "does not run here" in cell.text_content()
-            continue
-        button.dispatch_event("click")  # it may be in a closed box or tab
-        assert finish(cell).startswith("Done"), output(cell).text_content()
-        expected[index] = tidy(documented(name)[index])
-        found[index] = output(cell).text_content()
-        pictures += len(PAGES[name].blocks[index].alts)
+    # An edit to the first block runs all those below it, in one pass.
+    for index, cell in list(runnable.items())[:1]:
+        cell.evaluate("x => x.closest('details')?.setAttribute('open', '')")
+        write(cell, f"{PAGES[name].blocks[index].code}\n# An edit.")
+        said = run(cell)
+        errors = page.locator(".readleft-error").all_text_contents()
+        assert said.startswith("Done") and not errors, errors
+    expected = {index: tidy(documented(name)[index]) for index in runnable}
+    found = {i: output(cell).text_content() for i, cell in runnable.items()}
+    pictures = sum(len(PAGES[name].blocks[index].alts) for index in runnable)
     assert found == expected
     assert page.locator(LIVE_PICTURES).count() == pictures
     # Python is running, so this is the cheap place to try the exercises.

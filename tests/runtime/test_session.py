@@ -110,6 +110,11 @@ def test_a_warning_shows_on_every_run():
         assert text == "RuntimeWarning: divide by zero encountered in log"
 
 
+def test_a_warning_from_the_compiler_shows_on_every_run():
+    for _ in range(2):
+        assert printed(["x = 1\nx is 1"])[0].startswith("SyntaxWarning")
+
+
 def test_a_flood_is_cut_and_the_next_block_still_prints():
     flood, after = printed(["for i in range(10**5): print(i)", "print(1)"])
     assert len(flood) < 20_100

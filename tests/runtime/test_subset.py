@@ -34,10 +34,8 @@ def outcome(torch, program):
 
 
 def assert_alike(ours, real):
-    assert type(ours).__name__.lower() == type(real).__name__.lower(), (
-        ours,
-        real,
-    )
+    kind = type(ours).__name__.removeprefix("torch.")
+    assert kind == type(real).__name__, (ours, real)
     if type(real) in (list, tuple):
         assert len(ours) == len(real)
         for pair in zip(ours, real):

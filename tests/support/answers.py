@@ -61,7 +61,7 @@ RIGHT = {
         "return sum(a * b for a, b in zip(w, vectors))",
         "e = np.exp(query @ vectors.T * query.size**-0.5)\n"
         "return np.average(vectors, axis=0, weights=e)",
-        "return softmax(vectors @ query / len(keys[0]) ** 0.5) @ vectors",
+        "return softmax(vectors @ query / d_k**0.5) @ vectors",
     ],
     "future_shares": [
         "return [row[i + 1 :].sum() for i, row in enumerate(weights)]",

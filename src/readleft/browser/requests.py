@@ -1,11 +1,11 @@
 """Answer the page's requests. Both sides speak JSON."""
 
-import json
 from collections.abc import Callable
+from json import dumps, loads
 from pathlib import Path
 from typing import Any
 
-from readleft.browser.session import Event, Session
+from readleft.browser.session import Report, Session
 
 UPLOAD = Path("/tmp/upload")  # where worker.js puts a reader's file
 
@@ -16,10 +16,7 @@ def answerer(
     """A function from a request to its reply. Events go to `post`."""
     session = Session(Path(folder), torch=torch)
 
-    def report(event: Event) -> None:
-        post(json.dumps(event))
-
-    def answer(request: dict[str, Any]) -> object:
+    def answer(request: dict[str, Any], report: Report) -> object:
         match request:
             case {"run": blocks}:
                 return session.run(blocks, report) is None
@@ -27,7 +24,7 @@ def answerer(
                 return session.check(name, code, blocks, report)
         return _explore(request["explore"])
 
-    return lambda text: json.dumps(answer(json.loads(text)))
+    return lambda text: dumps(answer(loads(text), lambda x: post(dumps(x))))
 
 
 def _explore(name: str) -> object:

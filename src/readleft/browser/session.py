@@ -4,7 +4,6 @@ A run reports events. Each has a `block` and one of `text`, `picture`, `error`
 or `done`.
 """
 
-import ast
 import builtins
 import io
 import linecache
@@ -24,7 +23,7 @@ import numpy as np
 
 from readleft import plots
 from readleft.browser import errors, grids
-from readleft.browser.swap import swapped
+from readleft.browser.swap import compile_swapped
 
 MAX_TEXT = 20_000  # characters a block
 MAX_PICTURES = 12  # a block
@@ -89,9 +88,9 @@ class Session:
                 output.begin(index)
                 file = f"<block {index}>"
                 linecache.cache[file] = (0, None, code.splitlines(True), file)
+                prepare = compile_swapped if "def heatmaps" in code else compile
                 try:
-                    body = list(map(swapped, ast.parse(code, file).body))
-                    exec(compile(ast.Module(body, []), file, "exec"), names)
+                    exec(prepare(code, file, "exec"), names)
                     if then and index == len(blocks) - 1:
                         then(names)
                 except BaseException as error:

@@ -14,9 +14,8 @@ def text(array: np.ndarray) -> str:
     if array.dtype.kind == "f":
         measured = array[np.isfinite(array) & (array != 0)].astype(float)
         style = "{:.4f}" if (measured % 1).any() else "{:#.0f}"
-        low = float(abs(measured).min(initial=np.inf))
-        high = float(abs(measured).max(initial=0))
-        if high / low > 1000 or high > 1e8 or low < 1e-4:
+        low, high = np.sort(abs(measured))[[0, -1]] if measured.size else (1, 1)
+        if float(high) / float(low) > 1000 or high > 1e8 or low < 1e-4:
             style = "{:.4e}"
     width = max((len(style.format(x)) for x in measured.tolist()), default=1)
 

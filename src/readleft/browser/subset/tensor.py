@@ -36,9 +36,6 @@ class DType(Partial):
     def __repr__(self) -> str:
         return f"torch.{self.__name__}"
 
-    def __call__(self, *args: object) -> None:
-        raise TypeError("'torch.dtype' object is not callable")
-
 
 class Size(tuple):
     def __repr__(self) -> str:
@@ -49,6 +46,7 @@ class Size(tuple):
         return Size(found) if isinstance(index, slice) else found
 
 
+DType.__name__ = "torch.dtype"  # as Python's own errors name it
 DTYPES = {x: DType(x) for x in ("bool", "int32", "int64", "float32", "float64")}
 
 
