@@ -180,8 +180,6 @@ def _accept(args: argparse.Namespace) -> None:
 def _check(args: argparse.Namespace) -> None:
     from readleft.checks.command import check
 
-    if not sys.stderr.isatty():
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if not check(args.model, small=args.tiny):
         sys.exit(1)
 

@@ -16,9 +16,8 @@ CHECKS = ["causal", "padding", "packing", "cache", "batch", "prefix"]
 
 
 @pytest.fixture
-def check(capsys, monkeypatch):
+def check(capsys):
     """Run the command, and return its status, verdicts and all it printed."""
-    monkeypatch.setenv("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
     def run(*arguments):
         capsys.readouterr()
@@ -59,7 +58,9 @@ def test_a_convolution_across_documents_fails_only_packing(check, tmp_path):
     status, verdicts, text = check(tmp_path, "--tiny")
     assert status == 1
     assert verdicts == dict.fromkeys(CHECKS, "pass") | {"packing": "FAIL"}
-    assert "\npacking: With documents of 9 + 7 tokens, they first part" in text
+    assert (
+        "\npacking: With documents of 9 + 7 tokens, they first differ" in text
+    )
     assert "marked only by position_ids" in text
 
 

@@ -40,7 +40,7 @@ def test_the_verdicts_hold_on_a_device(device, dtype):
     assert check(block(attention())).is_causal
     assert check(Code(layers.total_minus_suffix)).is_causal
     assert check(block(attention((2, 5)))).leaks == [(2, 5)]
-    assert "finite fill" in check(attention(fill=-1e4)).cause
+    assert "finite mask value" in check(attention(fill=-1e4)).cause
 
 
 def test_a_list_or_numpy_example_goes_to_the_device_of_the_module(device):

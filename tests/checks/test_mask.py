@@ -36,6 +36,7 @@ def test_a_window_that_is_too_wide_or_too_narrow_is_named():
         assert_mask(under(masks.sliding_window(8, 4)), X, meant)
     narrow = check_mask(under(masks.sliding_window(8, 2)), X, meant)
     assert narrow and "never read: 6, such as (2, 0)" in str(narrow)
+    assert "\n3 . ? o o . . . .\n" in str(narrow)
 
 
 @pytest.mark.parametrize("ahead", [0, 1])

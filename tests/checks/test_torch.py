@@ -79,7 +79,7 @@ def test_rounding_behind_token_ids_is_cleared(name, dtype):
 def test_a_finite_fill_is_found_in_a_long_row_of_bfloat16():
     model = Attention(torch.ones(48, 48).tril().bool(), fill=-1e4).bfloat16()
     report = check_causal(model, torch.randn(1, 48, WIDTH).bfloat16())
-    assert "finite fill" in report.cause
+    assert "finite mask value" in report.cause
 
 
 def test_a_leak_that_only_moves_minus_infinity_is_found_in_bfloat16():

@@ -95,8 +95,8 @@ FAULTY = [
     ("cache", cached(restart=True), "its positions restart"),
     ("cache", cached(keep=0), "no cached token is read"),
     ("cache", cached(keep=2), "a window or eviction"),
-    ("batch", lambda x: plain(x) - plain(x).mean(0) / 9, "row reads another"),
-    ("batch", lambda x: plain(x) + PLACES[: len(x), None], "a row's place"),
+    ("batch", lambda x: plain(x) - plain(x).mean(0) / 9, "text reads another"),
+    ("batch", lambda x: plain(x) + PLACES[: len(x), None], "a text's place"),
     ("prefix", lambda x: plain(x) / len(x), "their number matters"),
     ("prefix", lambda x: zoo.attend(WORDS[x], True), "read ahead"),
 ]

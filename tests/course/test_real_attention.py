@@ -37,7 +37,7 @@ PRINTED = {
         "bare split | 6 | 3 both bare | 0 | 9 right | 0 | 0",
         "same as NumPy: True the triangle: True",
         "Batched and alone differ",
-        "one row reads another.",
+        "one text reads another.",
     ],
     "real/padding": [
         "real tokens move by 0.711 real tokens move by 0.000",

@@ -77,13 +77,13 @@ def _explain_batch(trial: Trial, case: Case, parting: Parting) -> Cause | None:
         return None
     if trial.reads([batch._replace(judged=own)], [~own]):
         return Cause(
-            "one row reads another. Look for a reshape that mixes the batch "
+            "one text reads another. Look for a reshape that mixes the batch "
             "with another axis, attention along the batch axis, or statistics, "
             "a scale or an expert's capacity that the batch shares.",
             "Batches and heads",
         )
     return Cause(
-        "no row reads another, but the batch's size or a row's place in it "
+        "no text reads another, but the batch's size or a text's place in it "
         "matters, as when a mask or the positions land on the batch axis.",
         "Batches and heads",
     )

@@ -12,8 +12,8 @@ _MOST = 0.9  # of a pattern's cells, since an edit can miss a few
 def of_leak(search: Search) -> Cause | None:
     if search.proof and search.proof[0].is_huge:
         return Cause(
-            "the leak shows only at large inputs, as when a mask uses a finite "
-            "fill such as -1e9 (fill with -inf), or when exp() underflows "
+            "the leak shows only at large inputs, as with a finite mask value "
+            "such as -1e9 (use -inf), or when exp() underflows "
             "beside a later token's maximum.",
             "Minus infinity in 16 bits",
         )
@@ -75,5 +75,5 @@ def _of_future(leaks: np.ndarray, read: np.ndarray) -> Cause | None:
     return Cause(
         f"each output reads {steps} ahead. Check the mask's diagonal in every "
         "layer, a shift, or a centred window or convolution.",
-        "Leaks outside attention",
+        _MISTAKES,
     )

@@ -1,5 +1,6 @@
 """`readleft check MODEL`: every check on a transformers model, in one table."""
 
+import sys
 import textwrap
 import warnings
 from importlib.metadata import version
@@ -45,6 +46,8 @@ def check(name: str, *, small: bool = False) -> bool:
     import transformers
 
     transformers.logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         model = load(name, small=small)

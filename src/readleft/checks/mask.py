@@ -160,6 +160,8 @@ def _report(search: Search) -> Report:
     coverage = int(search.covered.sum()) / closed if closed else 1.0
     if worst and not search.alone.all():
         coverage = float(search.alone.mean())  # only single edits name pairs
+    # At huge inputs, a few keys take all the weight and hide the others.
+    may_be_more = coverage < 1 or bool(search.proof and search.proof[0].is_huge)
     grid = np.logical_or(search.read, search.leaks, out=search.read)
     return Report(
         run,
@@ -171,4 +173,5 @@ def _report(search: Search) -> Report:
         closed,
         search.leaks,
         unread,
+        may_be_more,
     )

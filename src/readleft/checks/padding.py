@@ -59,11 +59,12 @@ def _cases(texts: Texts) -> Iterator[Case]:
     rows = texts.texts[: max(texts.given, len(lengths))]
     rows = [text[: lengths[at % len(lengths)]] for at, text in enumerate(rows)]
     alone = [whole(row, True) for row in rows]
-    fillers = {"other tokens": texts.other(texts.longest), **texts.fillers}
+    fillers = {"": texts.other(texts.longest)}
+    fillers |= {f" that hold {name}": x for name, x in texts.fillers.items()}
     for side in "right", "left":
         for name, filler in fillers.items():
             padded = _pad(rows, width, side, filler)
-            yield Case(f"{name} as pads on the {side}", alone, [padded], side)
+            yield Case(f"pads on the {side}{name}", alone, [padded], side)
 
 
 def _pad(rows: list[np.ndarray], width: int, side: str, filler: Any) -> Piece:
@@ -100,7 +101,7 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
     if case.detail == "left":  # the right side has passed
         return Cause(
             "what the pads hold has no effect, but their number on the left "
-            "has. So positions count the pads, or a state moves on over them.",
+            "has. So positions count the pads, or they advance a state.",
             "Padding",
         )
     return Cause(

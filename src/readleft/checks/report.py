@@ -88,6 +88,7 @@ class Report(_Verdict):
     _closed: int
     _leaks: np.ndarray
     _unread: np.ndarray | None  # None if any causal pattern would do
+    _may_be_more: bool  # leaking pairs than were found
 
     @property
     def is_causal(self) -> bool:
@@ -119,7 +120,7 @@ class Report(_Verdict):
                 lines += [f"Moves up to {self.size:.2g} look like rounding."]
         else:
             count = f"{self._leaks.sum()} of {self._closed} {pairs} pairs leak"
-            count = "at least " * (self.coverage < 1) + count
+            count = "at least " * self._may_be_more + count
             lines = [
                 f"{failed}: {count} {self._run}.",
                 f"Worst leak: output {self.worst[0]} moves by {self.size:.2g} "
@@ -175,16 +176,18 @@ class Report(_Verdict):
         rows, keys = (
             np.arange(0, n, x) for n, x in zip(self.grid.shape, steps)
         )
-        reads, leaks = (
-            np.logical_or.reduceat(np.logical_or.reduceat(x, rows), keys, 1)
-            for x in (self.grid, self._leaks)
-        )
+        marks = np.full((len(rows), len(keys)), ".")
+        kinds = {"o": self.grid, "?": self._unread, "X": self._leaks}
+        for mark, cells in kinds.items():
+            if cells is not None:
+                by_row = np.logical_or.reduceat(cells, rows)
+                marks[np.logical_or.reduceat(by_row, keys, 1)] = mark
         width, stride = len(str(rows[-1])), 1 if keys[-1] < 10 else 4
         ruler = "".join(f"{key:<{2 * stride}}" for key in keys[::stride])
         lines = [" " * (width + 1) + ruler.rstrip()]
-        for row, kinds in zip(rows, reads.astype(int) + leaks):
-            lines.append(f"{row:>{width}} " + " ".join(".oX"[x] for x in kinds))
-        lines.append("Rows are outputs, columns inputs: o reads, X leaks.")
+        lines += [f"{n:>{width}} {' '.join(x)}" for n, x in zip(rows, marks)]
+        key = "o reads, X leaks" + ", ? is open and unread" * ("?" in marks)
+        lines.append(f"Rows are outputs, columns inputs: {key}.")
         if max(steps) > 1:
             lines.append(f"A cell covers {steps[0]} x {steps[1]} positions.")
         return lines
@@ -216,7 +219,7 @@ class Comparison(_Verdict):
             return self._text(verdict, rounding * bool(self.size))
         return self._text(
             f"{self._ways} differ {self._run}.",
-            f"With {self.case}, they first part at token {self.first[1]} of "
+            f"With {self.case}, they first differ at token {self.first[1]} of "
             f"text {self.first[0]}, by {self._first_size:.2g}. The largest "
             f"difference is {self.size:.2g}.",
         )
