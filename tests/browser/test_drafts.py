@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from support.course import PAGES
 from support.running import block, press, write
 
+from readleft.course import practice
+
 pytestmark = pytest.mark.browser
 FORMAT_1 = json.loads(
     Path(__file__).with_name("drafts-format-1.json").read_text()
@@ -114,6 +116,22 @@ def test_the_first_releases_edits_open_whole(name, landmarks, visit):
     page.reload()
     expect(page.locator("textarea")).to_have_count(len(drafts))
     assert page.locator(".readleft-offer").count() == 0
+
+
+def test_an_exercise_is_offered_only_the_edits_of_its_own_function(page):
+    starter = practice.read("triangle").starter
+    drafts = {"block": f"# a block\n{starter}", "own": "def triangle(n): ..."}
+    reload_with(
+        page,
+        {
+            PREFIX + edited: json.dumps(
+                {"format": 1, "original": old, "copy": 0, "edited": edited}
+            )
+            for edited, old in drafts.items()
+        },
+    )
+    expect(offers(page.locator("[data-exercise=triangle]"))).to_have_text("own")
+    expect(offers(page.locator("[data-step]"))).to_have_text("block")
 
 
 def test_use_my_edit_and_discard_can_be_undone(page):

@@ -29,12 +29,11 @@ function likeness(one, other) {
 /** The cell that has taken the place of code which is no longer on the page. */
 function successor(cells, code) {
   // An exercise keeps its function's name, however much else changes.
-  const defined = (text) => text.match(/^def (\w+)/)?.[1];
-  const sameName = (cell) => defined(code) && defined(code) === defined(cell.original);
-  const scores = cells.map(
-    (cell) => likeness(cell.original, code) + (sameName(cell) ? 1 : 0),
-  );
-  return cells[scores.indexOf(Math.max(...scores))];
+  const name = (cell) => cell.root.dataset.exercise;
+  const exercise = cells.find((cell) => code.startsWith(`def ${name(cell)}(`));
+  const blocks = cells.filter((cell) => !name(cell));
+  const scores = blocks.map((block) => likeness(block.original, code));
+  return exercise ?? blocks[scores.indexOf(Math.max(...scores))];
 }
 
 /** Open each cell's newest draft, and offer the others. */
