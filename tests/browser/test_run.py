@@ -134,9 +134,8 @@ def test_the_keyboard_is_enough_and_the_checker_is_there(visit):
     page.keyboard.press("Tab")
     expect(cell.get_by_role("button", name="Run")).to_be_focused()
     cell.get_by_title("Copy to clipboard").click()
-    assert (
-        page.evaluate("navigator.clipboard.readText()") == editor.input_value()
-    )
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == editor.input_value() + "\n"
 
 
 def test_a_click_in_the_code_opens_the_editor_there(visit):
