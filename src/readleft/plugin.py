@@ -263,11 +263,13 @@ class Course(BasePlugin):
         for uri, path in assets.items():
             files.append(File.generated(config, uri, abs_src_path=str(path)))
 
-    def on_page_markdown(self, markdown: str, /, **_: Any) -> str:
-        return self.extras.edit_markdown(markdown)
+    def on_page_markdown(
+        self, markdown: str, /, *, page: SitePage, **_: Any
+    ) -> str:
+        return self.extras.edit_markdown(markdown, page.file.src_uri)
 
-    def on_page_content(self, html: str, /, *, page: SitePage, **_: Any) -> str:
-        return self.extras.edit_html(html, page.file.src_uri)
+    def on_page_content(self, html: str, /, **_: Any) -> str:
+        return self.extras.edit_html(html)
 
     def on_page_context(
         self, context: Any, /, *, page: SitePage, **_: Any

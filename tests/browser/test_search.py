@@ -80,7 +80,6 @@ FIRST = {  # a query, and how the address of its first result starts
     "normalization": "real/outside/#normalisation-over-time",
     "normalisaton": "real/outside/#normalisation-over-time",
     "convolu": "real/outside/#a-centred-convolution",
-    "-100": "stack/scored/",
     "causal mask": "core/mask/",
     "attention mask not working": f"{HELP}/#mask-has-no-effect",
     "No module named 'readleft'": "setup/#no-module",
@@ -159,6 +158,14 @@ def test_every_lesson_is_found_by_its_title(first_three):
 def test_forms_spellings_and_slips_put_the_answer_first(first_three):
     found = first_three(FIRST)
     assert {q: found[q][0][: len(x)] for q, x in FIRST.items()} == FIRST
+
+
+def test_a_leading_minus_is_part_of_the_query(first_three):
+    answers = {
+        "-100": ["stack/scored/", "real/padding/#mask-the-loss-too"],
+        "-inf": ["core/mask/#block-before-softmax", "real/precision/"],
+    }
+    assert misses(first_three(answers), answers) == {}
 
 
 def test_no_character_is_an_operator(first_three):

@@ -3,9 +3,10 @@
 import re
 
 import pytest
+from markdown import markdown
 from support.course import LESSONS, PAGES, address
 
-from readleft.course.glossary import add_hovers, definitions
+from readleft.course.glossary import add_anchors, add_hovers, definitions
 
 GLOSSARY = """# Words
 
@@ -32,6 +33,15 @@ def test_a_definition_is_the_first_sentence_under_each_spelling():
         "pad": 'Filler that evens out a "batch".',
         "padding mask": "It hides the filler.",
     }
+
+
+def test_each_term_gets_an_address_and_keeps_its_class():
+    html = markdown(add_anchors(GLOSSARY), extensions=["def_list", "attr_list"])
+    assert re.findall("<dt (.*)</dt>", html) == [
+        'id="padding">Padding, pad',
+        'id="padding-mask">Padding mask',
+        'class="no-hover" id="value">Value',
+    ]
 
 
 def test_only_the_first_use_is_marked_in_any_spelling():

@@ -11,7 +11,7 @@ PAGE = """<div data-search-page="Q &amp; A" data-search-boost="{}"></div>
 <p>Top. <img alt="A grid."></p>
 <details class="setup"><pre><code>repeated</code></pre></details>
 <h2 id="one">One</h2><!--search: first name; second
-name--><p>A <a href="../b/#one">link's words</a>.</p>
+name--><p>A <a href="../b/#one">link's words</a><!--search: more-->.</p>
 <pre><span></span><code><span>a</span> &amp; b</code></pre>
 <pre><samp>printed</samp></pre>
 <dl><dt id="term">Term</dt><dd>See <a href="../b/">a lesson</a>.</dd></dl>
@@ -52,7 +52,7 @@ def test_the_top_of_a_page_has_its_summary_and_not_its_set_up(index):
 
 def test_a_link_names_its_target_once_and_a_definition_by_its_term(index):
     found = index(a=1, b=1)
-    assert found["b/#one"]["names"][2:] == ["link's words"]
+    assert found["b/#one"]["names"][2:] == ["link's words", "more"]
     assert found["b/"]["names"] == ["Term"]
 
 

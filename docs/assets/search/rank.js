@@ -16,8 +16,10 @@ const SATURATION = 1.5; // BM25's k1: how soon repeats of a term stop counting
 const LENGTH = 0.5; // BM25's b: how much a long field dilutes its terms
 const NAME_BONUS = 1;
 const REPEAT = 0.88; // each further result from one page counts for less
+const MENDED = 0.7; // a word that the site lacks may be no slip at all
 const STACK = 0.1; // the weight of what comes before a traceback's message
-const MESSAGE = /(?:[A-Z][a-z]+)*(?:Error|Exception|Warning): /g;
+// Where a message may start: at an error's name, or else after a stack's line.
+const MESSAGE = /(?:[A-Z][a-z]+){0,5}(?:Error|Exception|Warning): |(?<=", line )\d/g;
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
@@ -78,10 +80,12 @@ export class Index {
   /** A query's terms. Of a traceback, the last message matters most. */
   read(query) {
     const start = [...query.matchAll(MESSAGE)].at(-1)?.index ?? 0;
-    const words = split(query.slice(start)).map((parts, at, all) =>
-      this.mend(parts, at === all.length - 1),
-    );
+    const words = split(query.slice(start));
     const weights = this.weigh(words);
+    const mended = words.map((x, at) => this.mend(x, at === words.length - 1));
+    for (const [term, weight] of this.weigh(mended)) {
+      if (!weights.has(term)) weights.set(term, weight * MENDED);
+    }
     const stack = this.weigh(split(query.slice(0, start)));
     // However long the stack is, it weighs less than the message.
     const room = sum([...weights.values()]) / sum([...stack.values()]);

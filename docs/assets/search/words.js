@@ -12,6 +12,7 @@ const COMMON = new Set(
 const SIGNS = { "−": "-", "–": "-", "~": " invert ", "∞": "inf", "√": " sqrt " };
 // A word, or a number with its sign, so that -100 is not 100.
 const WORD = /(?<![\p{L}\d])-\d[\p{L}\d]*|[\p{L}\d]+(?:_+[\p{L}\d]+)*/gu;
+const LONGEST = 80; // letters; stemming a pasted blob would take long
 const JOINT = /_+|(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
 const ENDING = /(?<=.{3})((?<![su])s|ing|ed|ion(al)?|ity|age|ly|e|y|i)$/;
 
@@ -30,10 +31,10 @@ export function stem(word) {
 export function split(text) {
   const plain = text
     .replace(/[−–~∞√]/g, (sign) => SIGNS[sign])
-    .replace(/n['’]t\b|(?<=\b(?:does|do|is|did))nt\b/gi, " not")
+    .replace(/\b(?:wo|ca|is|are|was|do|does|did)n['’]?t\b|n['’]t\b|cannot/gi, " not")
     .replace(/['’](s|m|re|ve)\b/g, "");
   return (plain.match(WORD) ?? []).map((word) =>
-    word.split(JOINT).map((part) => part.toLowerCase()),
+    word.slice(0, LONGEST).split(JOINT).map((part) => part.toLowerCase()),
   );
 }
 

@@ -43,15 +43,15 @@ class Extras:
     def check(self, page: Page) -> list[Problem]:
         return practice.check(page) + tables.check(page)
 
-    def edit_markdown(self, markdown: str) -> str:
+    def edit_markdown(self, markdown: str, name: str) -> str:
+        if name == glossary.PAGE:
+            markdown = glossary.add_anchors(markdown)
         markdown = inserts.fill(markdown, self.docs)
         if self.runtime.off:
             markdown = licences.unlink_missing(markdown, self.licences)
         return practice.make_slots(markdown)
 
-    def edit_html(self, html: str, name: str) -> str:
-        if name == glossary.PAGE:
-            html = glossary.add_anchors(html)
+    def edit_html(self, html: str) -> str:
         return maths.render(html)
 
     def finish_lesson(

@@ -23,13 +23,15 @@ def definitions(glossary: str) -> dict[str, str]:
     }
 
 
-def add_anchors(html: str) -> str:
-    """Give each of the glossary's terms an address, from its first spelling."""
-    return re.sub(
-        r"<dt([^>]*>([^,<]*))",
-        lambda term: f'<dt id="{slugify(term[2], "-")}"{term[1]}',
-        html,
-    )
+def add_anchors(glossary: str) -> str:
+    """Give each term an address, from its first spelling."""
+
+    def anchor(entry: re.Match[str]) -> str:
+        term, _, classes = entry[1].removesuffix("}").partition(" {")
+        address = slugify(term.partition(",")[0], "-")
+        return f"{term} {{ #{address} {classes} }}\n:   {entry[2]}"
+
+    return _ENTRY.sub(anchor, glossary)
 
 
 def add_hovers(html: str, meanings: dict[str, str]) -> str:

@@ -107,9 +107,7 @@ def _parts(article: str) -> Iterator[tuple[str, str, str]]:
 
     def walk(node: Any) -> Iterator[tuple[str, str, str]]:
         if isinstance(node, Comment):
-            if node.startswith("search:"):
-                for name in node.removeprefix("search:").split(";"):
-                    yield "name", " ".join(name.split()), ""
+            yield from _phrases(node)
         elif isinstance(node, str):
             yield "text", node, ""
         elif node.name in _HEADINGS and node.get("id"):
@@ -125,3 +123,13 @@ def _parts(article: str) -> Iterator[tuple[str, str, str]]:
                 yield from walk(child)
 
     return walk(soup)
+
+
+def _phrases(comment: Any) -> Iterator[tuple[str, str, str]]:
+    """`<!--search: a; b-->` names its section, or a link just before it."""
+    if not comment.startswith("search:"):
+        return
+    before = comment.find_previous_sibling()
+    target = before.get("href", "") if before else ""
+    for phrase in comment.removeprefix("search:").split(";"):
+        yield "a" if target else "name", " ".join(phrase.split()), target
