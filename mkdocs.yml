@@ -109,6 +109,7 @@ plugins:
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
+            show_bases: false
             show_source: false
             separate_signature: true
             members_order: source
