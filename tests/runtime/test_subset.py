@@ -179,11 +179,11 @@ def test_the_lesson_lists_exactly_what_the_subset_has():
         ("import torch.optim", "torch.optim"),
         ("from torch.nn.functional import gelu", "torch.nn.functional.gelu"),
         ("torch.ones(2).backward()", "Tensor.backward"),
-        ("torch.ones(2, device='cuda')", "this use of ones"),
-        ("torch.ones(2).requires_grad = True", "this use of setattr"),
-        ("torch.Tensor([1, 2])", "this use of init"),
-        ("np.exp(torch.ones(2))", "this use of array_wrap"),
-        ("print(torch.ones(40, 40))", "printing 1600 numbers"),
+        ("torch.ones(2, device='cuda')", "This use of ones"),
+        ("torch.ones(2).requires_grad = True", "This use of setattr"),
+        ("torch.Tensor([1, 2])", "This use of init"),
+        ("np.exp(torch.ones(2))", "This use of array_wrap"),
+        ("print(torch.ones(40, 40))", "Printing 1600 numbers"),
     ],
 )
 def test_anything_else_is_refused_clearly(code, name):

@@ -298,6 +298,7 @@ WRONG = {
         TORCH
         + "return scores.masked_fill(~m, -torch.inf).softmax(0)": "columns",
         TORCH + "return scores.masked_fill(~m, 0).softmax(-1)": "become 0",
+        TORCH + "return scores.masked_fill(~m, -12).softmax(-1)": "a little",
         "return scores.softmax(-1)": "no effect",
     },
     "decoder_mask": {

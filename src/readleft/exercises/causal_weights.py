@@ -51,5 +51,10 @@ def check(answer: judge.Answer) -> str:
             ),
         }
         found = judge.array(answer, torch.tensor(scores), shape=scores.shape)
+        if 0 < found[~allowed].max() < 0.01:
+            raise judge.Mistake(
+                "blocked cells keep a little weight; the mask value must be "
+                "far below any score"
+            )
         judge.compare(found, softmax(right), slips)
     return "The same lines work in real PyTorch."

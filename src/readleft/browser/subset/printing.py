@@ -9,7 +9,7 @@ _LINE, _START = 80, len("tensor(")
 
 def text(array: np.ndarray) -> str:
     if not 0 < array.size <= 1000:
-        raise NotInSubset(f"printing {array.size} numbers", "Use .numpy().")
+        raise NotInSubset(f"Printing {array.size} numbers", "Use .numpy().")
     measured, style = array.ravel(), "{}"  # `measured` sets a cell's width
     if array.dtype.kind == "f":
         measured = array[np.isfinite(array) & (array != 0)].astype(float)

@@ -29,7 +29,7 @@ class Partial:
         raise NotInSubset(f"{self.__name__}.{name}")
 
     def __repr__(self) -> str:
-        raise NotInSubset(f"printing {self.__name__}")
+        raise NotInSubset(f"Printing {self.__name__}")
 
 
 class DType(Partial):
@@ -93,7 +93,7 @@ def _wrap(value: Any) -> Any:
     if not isinstance(value, np.ndarray | np.generic):
         return value
     if value.dtype.name not in DTYPES:
-        raise NotInSubset(f"a tensor of {value.dtype}")
+        raise NotInSubset(f"A tensor of {value.dtype}")
     tensor = object.__new__(Tensor)
     vars(tensor).update(_array=np.asarray(value), __name__="Tensor")
     return tensor
@@ -146,7 +146,7 @@ def lifted(name: str, function: Function) -> Function:
                     f"[{-error.ndim}, {error.ndim - 1}], but got {error.axis})"
                 ) from None
             doubt = f"PyTorch may reject it too. The cause: {error}"
-            raise NotInSubset(f"this use of {name}", doubt) from None
+            raise NotInSubset(f"This use of {name}", doubt) from None
         return args[0] if args and result is plain[0] else _wrap(result)
 
     return call
