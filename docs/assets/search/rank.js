@@ -20,6 +20,7 @@ const MENDED = 0.7; // a word that the site lacks may be no slip at all
 const STACK = 0.1; // the weight of what comes before a traceback's message
 // Where a message may start: at an error's name, or else after a stack's line.
 const MESSAGE = /(?:[A-Z][a-z]+){0,5}(?:Error|Exception|Warning): |(?<=", line )\d/g;
+const VAGUE = /^(?:Runtime|Value|Type|Index|Assertion|User)(?=Error|Warning)/;
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
@@ -80,7 +81,7 @@ export class Index {
   /** A query's terms. Of a traceback, the last message matters most. */
   read(query) {
     const start = [...query.matchAll(MESSAGE)].at(-1)?.index ?? 0;
-    const words = split(query.slice(start));
+    const words = split(query.slice(start).replace(VAGUE, ""));
     const weights = this.weigh(words);
     const mended = words.map((x, at) => this.mend(x, at === words.length - 1));
     for (const [term, weight] of this.weigh(mended)) {

@@ -13,7 +13,7 @@ const SIGNS = { "−": "-", "–": "-", "~": " invert ", "∞": "inf", "√": " 
 // A word, or a number with its sign, so that -100 is not 100.
 const WORD = /(?<![\p{L}\d])-\d[\p{L}\d]*|[\p{L}\d]+(?:_+[\p{L}\d]+)*/gu;
 const LONGEST = 80; // letters; stemming a pasted blob would take long
-const JOINT = /_+|(?<=[a-z]{2})(?=[A-Z][a-z]{2})/;
+const JOINT = /_+|(?<=[a-z]{2}|[A-Z]{2})(?=[A-Z][a-z]{2})/;
 const ENDING = /(?<=.{3})((?<![su])s|ing|ed|ion(al)?|ity|age|ly|e|y|i)$/;
 
 /** What the forms and spellings of a word share: "leaking" gives "leak". */
