@@ -78,6 +78,14 @@ def test_a_kernel_may_refuse_the_wider_floats(widest, leaks):
     assert (refusal in str(report)) == (widest == 16)
 
 
+def test_rounding_to_8_bit_floats_is_widened_away():
+    def fn(x):
+        return layers.total_minus_suffix(x).to(torch.float8_e5m2).to(x.dtype)
+
+    report = check_causal(fn, example(torch.bfloat16))
+    assert report and report.size > 0 and "Could not widen" not in str(report)
+
+
 def test_a_mask_in_16_bits_is_widened_for_the_attention_kernel():
     mask, widths = torch.full((T, T), -torch.inf).triu(1).bfloat16(), set()
 

@@ -84,7 +84,8 @@ def is_real(
         is_typical: If not, the inputs may magnify rounding to any size.
         least: This many units in float32's or float64's last digit pass.
     """
-    if seen.share <= least * min(seen.eps, EPS32):
+    floor = max(NEGLIGIBLE, least * min(seen.eps, EPS32))
+    if seen.share <= floor:
         return False
     # 32 bits rule out 16 inside, and need no copy of float32 weights.
     bits, best = 0, seen
@@ -102,7 +103,6 @@ def is_real(
         one, two = (x.change[:, best.position] for x in (best, other))
         return bool(np.abs(two - one).sum() <= ALIKE * np.abs(one).sum())
 
-    floor = max(NEGLIGIBLE, least * min(best.eps, EPS32))
     if best.size > LAST_DIGITS * best.last_digit and best.share > floor:
         if best.eps < seen.eps or bits == 64:
             most = max(AFTER_WIDENING, seen.eps / 4)

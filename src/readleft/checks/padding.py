@@ -59,7 +59,7 @@ def _cases(texts: Texts) -> Iterator[Case]:
     rows = texts.texts[: max(texts.given, len(lengths))]
     rows = [text[: lengths[at % len(lengths)]] for at, text in enumerate(rows)]
     alone = [whole(row, True) for row in rows]
-    fillers = {"": texts.other(texts.longest)}
+    fillers: dict[str, Any] = {"": texts.other(texts.longest)}
     fillers |= {f" that hold {name}": x for name, x in texts.fillers.items()}
     for side in "right", "left":
         for name, filler in fillers.items():

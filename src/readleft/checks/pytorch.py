@@ -152,8 +152,11 @@ def widened(
 
     def widen(value: Any) -> Any:
         if isinstance(value, torch.dtype):
-            inexact = value.is_floating_point or value.is_complex
-            return torch.promote_types(value, wide) if inexact else value
+            if value.is_floating_point and value.itemsize < wide.itemsize:
+                return wide  # `promote_types` refuses 8-bit floats
+            return (
+                torch.promote_types(value, wide) if value.is_complex else value
+            )
         if (
             isinstance(value, torch.Tensor)
             and widen(value.dtype) != value.dtype

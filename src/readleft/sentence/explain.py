@@ -79,7 +79,8 @@ def draw(tokens: list[str], vectors: np.ndarray, path: str) -> None:
         # A weight that underflows to 0 would be drawn as a blocked cell.
         weights = np.maximum(weights, np.finfo(weights.dtype).tiny)
         panels[title + cut] = np.tril(weights) if mask else weights
-    heatmaps(panels, [_label(token) for token in tokens[:MAX_DRAWN]], path)
+    labels = [_label(token) for token in tokens[:MAX_DRAWN]]
+    heatmaps(panels, labels, path, leaks=~np.tri(len(labels), dtype=bool))
 
 
 def _grid(names: list[str], vectors: np.ndarray, mask: bool) -> str:

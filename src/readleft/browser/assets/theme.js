@@ -13,6 +13,7 @@ function mend() {
   set(".md-header [for=__drawer]", "title", "Menu");
   set(".md-code__nav", "role", "none"); // a copy button is no landmark
   set(".md-typeset__table table", "tabindex", 0, scrolls);
+  set("pre > code", "tabindex", 0, scrolls);
   set(".jp-CodeCell .highlight > pre", "tabindex", 0, isCut);
 }
 
