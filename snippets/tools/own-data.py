@@ -62,7 +62,8 @@ weights = softmax(x @ x.T / x.shape[1] ** 0.5)
 _, masked = causal_self_attention(x)
 
 print(tokens, x.shape)
-heatmaps({"Without the mask": weights, "With the mask": masked}, tokens)
+panels = {"Without the mask": weights, "With the mask": masked}
+heatmaps(panels, tokens, leaks=masked == 0)
 # --8<-- [end:read]
 
 # --8<-- [start:picture]

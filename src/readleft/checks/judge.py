@@ -82,9 +82,9 @@ def is_real(
         model: Knows which widths its framework can run in.
         has_ids: Whether the inputs are token ids.
         is_typical: If not, the inputs may magnify rounding to any size.
-        least: This many units in float32's or float64's last digit pass.
+        least: This many units in the last digit pass, up to AFTER_WIDENING.
     """
-    floor = max(NEGLIGIBLE, least * min(seen.eps, EPS32))
+    floor = max(NEGLIGIBLE, min(least * seen.eps, AFTER_WIDENING))
     if seen.share <= floor:
         return False
     # 32 bits rule out 16 inside, and need no copy of float32 weights.

@@ -1,7 +1,6 @@
-"""Turn outputs and pictures into HTML.
+"""Turn outputs and pictures into HTML, while the pages still run.
 
-The whole site is rendered while the pages still run, with a slot after each
-block. The pictures go into the written files once the results are there.
+A slot follows each block, and gets its pictures once the results are there.
 """
 
 import re
@@ -16,6 +15,9 @@ from readleft.guard.page import Page, edited
 from readleft.guard.result import Result, tidy
 
 _SLOT = re.compile(r"(<details\b|</details>|<!--pictures:\d+-->)")
+# Only some browsers tell an image about the theme, so the page darkens it.
+_DARK = """<style>@media screen{[data-md-color-scheme=slate] .readleft-pictures
+img{filter:invert(1) hue-rotate(180deg);mix-blend-mode:screen}}</style>"""
 
 
 def prepare(page: Page) -> str:
@@ -62,7 +64,8 @@ def add_pictures(
 ) -> None:
     """Fill the slots. A picture inside `<details>` goes after it, in view."""
     parts, waiting, depth = [], "", 0
-    for part in _SLOT.split(html.read_bytes().decode()):
+    text = html.read_bytes().decode().replace("</head>", f"{_DARK}</head>", 1)
+    for part in _SLOT.split(text):
         depth += (part == "<details") - (part == "</details>")
         if slot := re.fullmatch(r"<!--pictures:(\d+)-->", part):
             drawn = pictures(page, result, int(slot[1]))
@@ -76,8 +79,7 @@ def add_pictures(
 
 
 def _save(picture: dict[str, Any], site: Path, to_site: str) -> str:
-    svg = picture["svg"].encode()
-    name = f"assets/figures/{digest(svg)}.svg"
+    name = f"assets/figures/{digest(svg := picture['svg'].encode())}.svg"
     (site / name).parent.mkdir(parents=True, exist_ok=True)
     (site / name).write_bytes(svg)
     size = f'width="{picture["width"]}" height="{picture["height"]}"'
