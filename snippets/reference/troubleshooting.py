@@ -159,10 +159,10 @@ with torch.autograd.set_detect_anomaly(True):
 # --8<-- [end:backward]
 
 # --8<-- [start:invalid-value]
-closed = np.full(3, -np.inf)  # a row with no open key
+closed = torch.full((3,), -torch.inf).numpy()  # a row with no open key
 warns(lambda: closed - closed.max())
 warns(lambda: np.exp(closed) / np.exp(closed).sum())
-warns(lambda: (1 - np.tri(3)) * -np.inf)
+warns(lambda: (1 - triangle.numpy()) * -np.inf)
 # --8<-- [end:invalid-value]
 
 # --8<-- [start:sampling]

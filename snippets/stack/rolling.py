@@ -104,8 +104,8 @@ def model(chunk, cache, position=tokens_seen, mask=used_slots):
 
 unmasked = check_cache(partial(model, mask=every_slot), vectors)
 stuck = check_cache(partial(model, position=cache_length), vectors)
-print("every_slot parts at token", unmasked.first[1])
-print("cache_length parts at token", stuck.first[1])
+print("every_slot differs at token", unmasked.first[1])
+print("cache_length differs at token", stuck.first[1])
 
 assert_cache(model, vectors)  # passes in silence
 # --8<-- [end:check]

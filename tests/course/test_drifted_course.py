@@ -36,8 +36,9 @@ def course(site, tmp_path):
         PROJECT.cache / "vendor", tmp_path / ".cache/readleft/vendor"
     )
     course.write("mkdocs.yml", (ROOT / "mkdocs.yml").read_text("utf-8"))
-    pages = "|\n /real/\n /reference/\n /tools/\n pytorch.md\n notebook.md\n"
-    course.edit("mkdocs.yml", "exclude_docs:", f"exclude_docs: {pages}")
+    pages = "/real/ /stack/ /reference/ /tools/ pytorch.md notebook.md".split()
+    excluded = "\n  ".join(["exclude_docs: |", *pages])
+    course.edit("mkdocs.yml", "exclude_docs: |", excluded)
     return course
 
 

@@ -24,7 +24,7 @@ PRINTED = {
         "[0 1 1 0 0 0] [0 0 0 1 0 0] [0 0 0 1 1 0]",
         "Within the mask:",
         "never read: 5,",
-        "7 . . . o o o o o",
+        "7 . ? ? o o o o o",
     ],
     "real/precision": [
         "-1e+04 | -10000.0 -1e+05 | -inf -1e+09 | -inf",

@@ -16,12 +16,12 @@ PRINTED = {
         "by_token in both: True by_slot in both: True",
         "causal | restart | 0.50 | 0.39 packed | run on | 0.00 | 1.15",
         "packed | restart | 0.00 | 0.00",
-        "passes: False case: other tokens as pads on the left",
+        "passes: False case: pads on the left",
     ],
     "stack/rolling": [
         "error: [0.54 0.23 0. 0. 0. 0. ] error: [0. 0. 0. 0. 0. 0.]",
         "positions: 0 1 2 3 3 3 error: [0. 0. 0. 0. 0.01 0.1 ]",
-        "every_slot parts at token 1 cache_length parts at token 4",
+        "every_slot differs at token 1 cache_length differs at token 4",
     ],
     "stack/trees": [
         "error | 0.00 | 0.04 | 0.07 | 0.01",

@@ -186,7 +186,7 @@ def test_heatmaps_are_written_for_awkward_tokens(run, write, tmp_path):
 
 def test_heatmaps_of_a_long_sentence_say_that_they_are_cut(monkeypatch):
     drawn = {}
-    monkeypatch.setattr(plots, "heatmaps", lambda p, *_: drawn.update(p))
+    monkeypatch.setattr(plots, "heatmaps", lambda p, *_, **__: drawn.update(p))
     explain.draw(["a"] * 300, np.zeros((300, 1)), "maps.png")
     expected = np.full((256, 256), 1 / 300)
     assert_allclose(drawn["without the mask (first 256)"], expected)
@@ -195,7 +195,7 @@ def test_heatmaps_of_a_long_sentence_say_that_they_are_cut(monkeypatch):
 
 def test_heatmaps_block_only_the_cells_that_the_mask_blocks(monkeypatch):
     drawn = {}
-    monkeypatch.setattr(plots, "heatmaps", lambda p, *_: drawn.update(p))
+    monkeypatch.setattr(plots, "heatmaps", lambda p, *_, **__: drawn.update(p))
     explain.draw(["a", "b", "c"], 100 * np.eye(3), "maps.png")
     assert drawn["without the mask"].all()
     assert ((drawn["with the mask"] > 0) == np.tri(3)).all()
