@@ -36,7 +36,14 @@ def course(site, tmp_path):
         PROJECT.cache / "vendor", tmp_path / ".cache/readleft/vendor"
     )
     course.write("mkdocs.yml", (ROOT / "mkdocs.yml").read_text("utf-8"))
-    pages = "/real/ /stack/ /reference/ /tools/ pytorch.md notebook.md".split()
+    pages = [
+        "/real/",
+        "/stack/",
+        "/reference/",
+        "/tools/",
+        "pytorch.md",
+        "notebook.md",
+    ]
     excluded = "\n  ".join(["exclude_docs: |", *pages])
     course.edit("mkdocs.yml", "exclude_docs: |", excluded)
     return course
