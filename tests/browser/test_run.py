@@ -27,7 +27,8 @@ OUTPUTS = [text for text in documented("core/mask") if text]
 
 def open_cells(page):
     rows = page.locator(".readleft-heatmap").last.locator("tbody tr").all()
-    return [row.locator("td:not(.blank)").count() for row in rows]
+    values = (row.locator("td").all_text_contents() for row in rows)
+    return [len(texts) - texts.count("0") for texts in values]
 
 
 def outputs(page):

@@ -115,13 +115,3 @@ def _png(tones: np.ndarray) -> str:
         (len(x) - 4).to_bytes(4) + x + zlib.crc32(x).to_bytes(4) for x in chunks
     )
     return f"data:image/png;base64,{b64encode(png).decode()}"
-
-
-def listed(array: np.ndarray, digits: int) -> Any:
-    """Nested lists for JSON, with `None` for each value that is not finite.
-
-    Rounding is to significant digits, so that only zero becomes zero.
-    """
-    if np.ndim(array):
-        return [listed(part, digits) for part in array]
-    return float(f"{array:.{digits}g}") or 0 if np.isfinite(array) else None

@@ -83,7 +83,7 @@ function table({ tokens, scores, rule, step, token }) {
     if (blank && !rule.allowed[row][key] && value !== null) {
       return { blank, label: "blocked" };
     }
-    if (value === null) return { value };
+    if (value === null) return { value, text: "NaN" };
     const leak = step === "softmax" && row === token && leaks(rule, row, key);
     return { value, leak, text: brief(value) };
   };

@@ -4,24 +4,13 @@ import { element } from "./dom.js";
 
 const MAX_WRITTEN = 8; // columns whose cells have room for their values
 
-export function format(value, decimals = 2) {
-  if (value === null) return "NaN";
-  const size = Math.abs(value);
-  if (size >= 1e4) return value.toExponential(0).replace("+", "");
-  return value.toFixed(size >= 100 ? 0 : decimals);
-}
-
 /**
  * A table with a row for each of `queries` and a column for each of `keys`, in
  * the look of plots.py. Row `followed` is outlined. `cell(row, key)` gives:
- * - `{value}`, with `leak: true` for the warm colour, and with `text` if the
- *   value is not to be formatted here;
- * - `{value: null}` for NaN;
+ * - `{value, text}`, with `leak: true` for the warm colour; NaN's value is null;
  * - `{blank, label}` for a hatched cell that shows `blank`, read out as `label`.
  */
-export function drawTable(grid) {
-  const { queries, keys, cell, low, high, written = true } = grid;
-  const { down = "query", across = "key", followed } = grid;
+export function drawTable({ queries, keys, across, followed, cell, low, high }) {
   const head = (scope, name) =>
     element("th", { scope }, element("span", { title: name }, name));
   const unseen = (text) => element("span", { class: "readleft-unseen" }, text);
@@ -34,11 +23,10 @@ export function drawTable(grid) {
     }
     const share = Math.min(Math.max((value - low) / (high - low || 1), 0), 1);
     const look = value === null ? "nan" : leak ? "leak" : "";
-    const shown = text ?? format(value);
     return element(
       "td",
-      { class: look, style: `--share: ${100 * share}%`, title: shown },
-      written && roomy ? shown : unseen(shown),
+      { class: look, style: `--share: ${100 * share}%`, title: text },
+      roomy ? text : unseen(text),
       leak ? unseen(", a leak") : "",
     );
   };
@@ -50,7 +38,7 @@ export function drawTable(grid) {
       ...keys.map((_, key) => drawCell(row, key)),
     ),
   );
-  const corner = element("td", {}, element("span", {}, `${across} →\n${down} ↓`));
+  const corner = element("td", {}, element("span", {}, `${across} →\nquery ↓`));
   const top = element("tr", {}, corner, ...keys.map((k) => head("col", k)));
   const short = [...queries, ...keys].every((name) => name.length < 3);
   const longer = Math.max(keys.length, queries.length);
@@ -73,7 +61,7 @@ export function drawPicture({ alt, svg, width, height, table }) {
   if (!table.length) return figure;
   const [names, ...rows] = table;
   const head = (scope) => (name) => element("th", { scope }, name);
-  const cell = (text) => element("td", { class: text === "0" ? "blank" : "" }, text);
+  const cell = (text) => element("td", {}, text);
   const row = ([name, ...values]) =>
     element("tr", {}, head("row")(name), ...values.map(cell));
   const values = element(
