@@ -12,7 +12,7 @@ from readleft.guard.includes import Includes
 from readleft.guard.page import Page, Problem
 from readleft.guard.project import Project
 
-STYLES = ["assets/browser/run.css", "assets/browser/grid.css"]
+STYLES = ["assets/browser/run.css"]
 SCRIPT = "assets/browser/theme.js"  # on every page
 # Later pages are about real PyTorch's behaviour, which a subset cannot show.
 TORCH_PAGE = "docs/core/pytorch.md"

@@ -1,7 +1,7 @@
 // What stands under a block: its text and pictures, documented or live.
 
 import { element } from "./dom.js";
-import { drawPicture } from "./grid.js";
+import { drawPicture } from "./picture.js";
 
 const tidy = (text) => text.replace(/[ \t]+$/gm, "").trimEnd();
 
