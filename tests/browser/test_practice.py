@@ -39,6 +39,25 @@ def test_feedback_leads_from_the_starter_to_a_right_answer(visit):
     expect(cell).to_contain_text("Solved")
 
 
+def test_a_verdict_on_code_that_has_since_changed_is_out_of_date(visit):
+    page = visit("core/mask")
+    cell = page.locator("[data-exercise=triangle]")
+    write(cell, practice.read("triangle").solution)
+    # Type at the moment that the answer is sent, before its verdict is back.
+    cell.evaluate("""(cell) => {
+        const status = cell.querySelector(".readleft-status");
+        new MutationObserver(() => {
+            if (status.textContent !== "Running…") return;
+            cell.querySelector("textarea").focus();
+            document.execCommand("insertText", false, "?");
+        }).observe(status, { childList: true });
+    }""")
+    run(cell, "Check")
+    feedback = page.locator(".readleft-feedback").first
+    expect(feedback).to_contain_text("Right.")
+    expect(feedback).to_have_attribute("data-stale", "")
+
+
 def test_the_hint_and_solution_open_without_javascript(visit):
     page = visit("core/leak", java_script_enabled=False)
     for name, text in ("Hint", "The future of row"), ("Solution", "def future"):

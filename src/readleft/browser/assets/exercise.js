@@ -46,6 +46,7 @@ export class Exercise extends Cell {
     );
     this.feedback.dataset.right = right;
     this.feedback.textContent = message;
+    this.changed(); // the reader may have typed on during the check
     if (right) markSolved(this.root.dataset.exercise);
     this.say("");
   }
