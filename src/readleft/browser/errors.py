@@ -22,7 +22,8 @@ def describe(error: BaseException, current: str) -> str:
         for file, number in dict.fromkeys(places)
         if file.startswith("<block ")
     ]
-    lines[1 : 1 - _SHOWN] = ["..."] * (len(lines) > _SHOWN)
+    if len(lines) > _SHOWN:
+        lines[1 : 1 - _SHOWN] = ["..."]
     return "\n".join([*lines, _message(error)[:2000]])
 
 
@@ -37,5 +38,6 @@ def _message(error: BaseException) -> str:
         case ModuleNotFoundError(name=str(name)):
             has = "It has NumPy, readleft and the standard library."
             return f"ModuleNotFoundError: the browser has no {name}. {has}"
+    # Only this way in has the frames that "Did you mean" needs.
     summary = traceback.TracebackException.from_exception(error)
     return "".join(summary.format_exception_only()).rstrip()

@@ -12,9 +12,8 @@ from readleft.guard.page import Page, Problem
 
 SEPARATOR = r"(?:^|\s)\|(?=\s|$)"  # Python and JavaScript read this alike
 _OUTPUT = re.compile(r'(?s)<pre class="readleft-output".*?</pre>')
-_JOINT = re.compile(
-    r"(?<=\w{5}_)|(?<=[a-z]{6})(?=[A-Z])"
-)  # long names wrap here
+# Where a long name may wrap.
+_JOINT = re.compile(r"(?<=\w{5}_)|(?<=[a-z]{6})(?=[A-Z])")
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*(e[-+]?\d+)?%?|inf|nan)|")
 
 

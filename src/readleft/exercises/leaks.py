@@ -56,7 +56,8 @@ def check(answer: judge.Answer) -> str:
             raise judge.Mistake("return True or False")
         return bool(found)
 
-    passes_unmasked = not verdict(_Model("attention with no mask", *future))
+    unmasked = _Model("attention with no mask", *future)
+    passes_unmasked = not verdict(unmasked)
     if verdict(_Model("causal attention")):
         raise judge.Mistake(
             "your verdicts are swapped; True means a leak"
@@ -64,7 +65,7 @@ def check(answer: judge.Answer) -> str:
             else "you accuse causal attention; only the outputs before the "
             "edit must stay still"
         )
-    if not verdict(_Model("attention with no mask", *future)):
+    if not verdict(unmasked):  # asked last, so that a refusal shows it
         raise judge.Mistake("you pass attention with no mask at all")
     for output, key in future:
         name = f"attention in which only cell [{output}, {key}] leaks"

@@ -18,6 +18,7 @@ _COMPARISONS |= {"le": np.less_equal, "gt": np.greater, "ge": np.greater_equal}
 _ARITHMETIC: dict[str, Any] = {"truediv": np.divide, "pow": np.power}
 _ARITHMETIC |= {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 _ARITHMETIC |= {x: getattr(np, f"bitwise_{x}") for x in ("and", "or", "xor")}
+# Python would find or refuse these special methods without `__getattr__`.
 _ABSENT = "init setattr contains reversed array_wrap pos rmatmul mod rmod"
 _ABSENT += " floordiv rfloordiv lshift rlshift rshift rrshift"
 
@@ -26,6 +27,7 @@ _SHARED: dict[str, Any] = {
     **{name: ops.binary(ufunc) for name, ufunc in _COMPARISONS.items()},
     **{f.__name__: ops.reduction(f) for f in (np.sum, np.amax, np.any, np.all)},
     **{f.__name__: f for f in (ops.softmax, ops.masked_fill, ops.matmul)},
+    # `.mT` refuses fewer than two axes, which NumPy would broadcast.
     "tril": lambda input, diagonal=0: np.tril(input.mT.mT, diagonal),
     "triu": lambda input, diagonal=0: np.triu(input.mT.mT, diagonal),
     "abs": lambda input: np.abs(-input),  # `-` refuses booleans
