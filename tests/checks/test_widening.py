@@ -8,7 +8,12 @@ import pytest
 from checks import layers, zoo
 from checks.layers import WIDTH, Code, T, example, nn, torch
 
-from readleft import check_causal, find_leaky_module
+from readleft import (
+    check_causal,
+    check_padding,
+    check_prefix,
+    find_leaky_module,
+)
 
 pytestmark = [pytest.mark.frameworks, pytest.mark.usefixtures("seeded")]
 
@@ -76,6 +81,28 @@ def test_a_kernel_may_refuse_the_wider_floats(widest, leaks):
     assert report.is_causal != leaks
     refusal = "Could not widen the floats: RuntimeError: no kernel"
     assert (refusal in str(report)) == (widest == 16)
+
+
+def test_a_faint_leak_behind_token_ids_is_found_in_float64():
+    table = torch.randn(50, WIDTH, dtype=torch.float64)
+
+    def fn(ids):
+        x = table[ids]
+        return x.cumsum(1) + 1e-8 * x * x.roll(-1, 1)
+
+    assert not check_causal(fn, torch.tensor([IDS]))
+    assert not check_prefix(fn, torch.tensor([IDS]))
+
+
+def test_the_cause_is_sought_where_the_difference_is_clearest():
+    table = torch.randn(50, WIDTH).bfloat16()
+
+    def fn(ids, real):
+        x, pads = table[ids], (~real).sum(1)[:, None, None]
+        read = (x * ~real[..., None]).sum(1, keepdim=True)
+        return x.cumsum(1) + 1e-4 * pads**2 * read
+
+    assert "pads are read" in check_padding(fn, torch.tensor([IDS])).cause
 
 
 def test_rounding_to_8_bit_floats_is_widened_away():

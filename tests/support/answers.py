@@ -62,6 +62,8 @@ RIGHT = {
         "e = np.exp(query @ vectors.T * query.size**-0.5)\n"
         "return np.average(vectors, axis=0, weights=e)",
         "return softmax(vectors @ query / d_k**0.5) @ vectors",
+        "scores = [key @ query / d_k**0.5 for key in vectors]\n"
+        "return softmax(np.array(scores)) @ vectors",
     ],
     "future_shares": [
         "return [row[i + 1 :].sum() for i, row in enumerate(weights)]",

@@ -19,10 +19,11 @@ what `solution` gives for it, and what the answer gave.
 """
 
 import copy
-import inspect
+import dis
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from inspect import iscode, isfunction, ismodule
 from typing import Any
 
 import numpy as np
@@ -68,10 +69,18 @@ def _print_last_call(answer: Answer, solution: Answer) -> None:
 
 def borrowed(answer: Answer) -> dict[str, Any]:
     """The data that a function reads from the page, and not from its input."""
-    if not inspect.isfunction(answer):
+    if not isfunction(answer):
         return {}
-    found = inspect.getclosurevars(answer).globals.items()
-    return {k: v for k, v in found if not (callable(v) or inspect.ismodule(v))}
+    page, codes, data = answer.__globals__, [answer.__code__], {}
+    for code in codes:  # this grows by inner functions and the reader's helpers
+        codes += filter(iscode, code.co_consts)
+        for step in dis.get_instructions(code):
+            value = page.get(step.argval) if "GLOBAL" in step.opname else None
+            if isfunction(value) and value.__globals__ is page:
+                codes += {value.__code__}.difference(codes)
+            elif not (value is None or callable(value) or ismodule(value)):
+                data[step.argval] = value
+    return data
 
 
 def sample(*shape: int, seed: int = 0) -> np.ndarray:

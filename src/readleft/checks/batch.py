@@ -72,7 +72,8 @@ def _batches(texts: Texts) -> Iterator[Case]:
 
 def _explain_batch(trial: Trial, case: Case, parting: Parting) -> Cause | None:
     [batch] = case.other
-    own = batch.judged & (np.arange(len(batch.tokens)) == parting.text)[:, None]
+    rows = np.arange(len(batch.tokens))[:, None]
+    own = batch.judged & (rows == parting.clearest)
     if np.isnan(parting.size):
         return None
     if trial.reads([batch._replace(judged=own)], [~own]):

@@ -146,5 +146,5 @@ def _explain_positions(trial: Trial, plain: Piece) -> Cause | None:
     late = trial.differ([only(-2)], [only(-1)])
     what = "a convolution, a recurrent state or a count begins again"
     if late and late.size > _UNSETTLED * early.size:
-        what = "its positions restart"
+        what = "its positions restart, or a slow state begins again"
     return Cause(f"{same}each chunk is treated as a new text: {what}.", _LESSON)

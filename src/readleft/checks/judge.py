@@ -104,14 +104,14 @@ def is_real(
         return bool(np.abs(two - one).sum() <= ALIKE * np.abs(one).sum())
 
     if best.size > LAST_DIGITS * best.last_digit and best.share > floor:
-        if best.eps < seen.eps or bits == 64:
+        if is_wide := best.eps < seen.eps or bits == 64:
             most = max(AFTER_WIDENING, seen.eps / 4)
         else:
             most = _most_rounding(best.eps, has_ids)
             most = min(most, INSIDE_32) if bits else most
         if is_typical and best.share > max(most, MANY_LAYERS * floor):
             return True
-        if repeats(is_alike, bits if best.eps < seen.eps else 0):
+        if repeats(is_alike, bits if is_wide else 0):
             return True
     # A model may take another path in its own floats, such as a fused kernel.
     most = max(_most_rounding(seen.eps, False), BOTH_SIDES * best.rounding)

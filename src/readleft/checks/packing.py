@@ -69,14 +69,15 @@ def _case(texts: Texts, rows: list[list[int]]) -> Case:
 
 
 def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
-    row, number = case.detail[parting.text]
+    text = parting.clearest
+    row, number = case.detail[text]
     tokens, _, documents = (x[row : row + 1] for x in case.other[0])  # type: ignore[index]
     packed = Piece(tokens, documents == number, documents)
     if np.isnan(parting.size):
         return None
-    if not trial.differ([case.usual[parting.text]], [packed]):
+    if not trial.differ([case.usual[text]], [packed]):
         return Cause(
-            "this row is right in a batch of its own. So the rows affect each "
+            "a row is right in a batch of its own. So the rows affect each "
             "other, or one row's boundaries are applied to another.",
             "Batches and heads",
         )
@@ -88,9 +89,7 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
             _LESSON,
         )
     first = packed._replace(judged=documents == 0)
-    if number and not trial.differ(
-        [case.usual[parting.text - number]], [first]
-    ):
+    if number and not trial.differ([case.usual[text - number]], [first]):
         return Cause(
             "no document reads another, and the first is right. What comes "
             "before a document matters only by its length, so its positions do "

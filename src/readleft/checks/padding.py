@@ -76,7 +76,7 @@ def _pad(rows: list[np.ndarray], width: int, side: str, filler: Any) -> Piece:
 
 
 def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
-    row = slice(parting.text, parting.text + 1)
+    row = slice(parting.clearest, parting.clearest + 1)
     padded = Piece(*(array[row] for array in case.other[0]))  # type: ignore[index]
     if np.isnan(parting.size):
         return Cause(
@@ -86,7 +86,7 @@ def _explain(trial: Trial, case: Case, parting: Parting) -> Cause | None:
         )
     if not trial.differ(case.usual[row], [padded]):
         return Cause(
-            "this text is right when it is padded in a batch of its own. So "
+            "a text is right when it is padded in a batch of its own. So "
             "the rows affect each other, or one row's mask is applied to "
             "another.",
             "Batches and heads",

@@ -40,6 +40,7 @@ class Parting(NamedTuple):
     text: int
     token: int
     first_size: float
+    clearest: int  # the text that differs most, in which to look for a cause
 
 
 def whole(tokens: np.ndarray, mark: bool | int | None = None) -> Piece:
@@ -128,7 +129,7 @@ class Trial:
             return found._replace(rounding=moved)
 
         seen = again(0, 0)
-        sizes = np.abs(seen.change[0]).max(axis=-1)
+        sizes = clear = np.abs(seen.change[0]).max(axis=-1)
         if not (parts := np.isnan(sizes)).any():
             has_ids = self.texts.example.has_ids
             if not judge.is_real(
@@ -151,7 +152,8 @@ class Trial:
             for j in np.flatnonzero(row)
         ]
         first = min(np.flatnonzero(parts), key=lambda at: places[at][::-1])
-        return Parting(float(sizes.max()), *places[first], float(sizes[first]))
+        where, most = places[first], places[clear.argmax()][0]
+        return Parting(float(sizes.max()), *where, float(sizes[first]), most)
 
     def reads(self, way: Way, edited: list[np.ndarray]) -> bool:
         """Whether the judged outputs move when the marked tokens change."""
