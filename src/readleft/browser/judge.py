@@ -23,7 +23,7 @@ import dis
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from inspect import iscode, isfunction, ismodule
+from inspect import iscode, isfunction, ismodule, signature
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,7 @@ def judge(name: str, names: dict[str, Any]) -> tuple[bool, str]:
 
 
 def _print_last_call(answer: Answer, solution: Answer) -> None:
-    inputs = zip(inspect.signature(solution).parameters, _last["args"])
+    inputs = zip(signature(solution).parameters, _last["args"])
     shown = {f"Input {name}": value for name, value in inputs}
     for name, value in borrowed(answer).items():
         shown[f"Read from outside the function, {name}"] = value
