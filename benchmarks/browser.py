@@ -78,7 +78,7 @@ def chromium_and_server(site: Path) -> Iterator[tuple[Browser, str]]:
 def first_load(
     browser: Browser, url: str, screen: tuple[int, int]
 ) -> tuple[int, float]:
-    """A page's gzipped bytes without the search index, and its layout shift."""
+    """A page's gzipped bytes, and its layout shift."""
     size = dict(zip(("width", "height"), screen))
     with browser.new_page(viewport=size) as page:
         urls = set()
@@ -93,7 +93,7 @@ def first_load(
         bodies = [
             page.request.get(address).body()
             for address in urls
-            if address.startswith("http") and "search_index" not in address
+            if address.startswith("http")
         ]
     return sum(len(gzip.compress(body, 6)) for body in bodies), shift
 
