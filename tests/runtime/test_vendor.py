@@ -9,6 +9,7 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
+from zipfile import ZipFile
 
 import pytest
 from support.course import PROJECT, ROOT
@@ -137,3 +138,16 @@ def test_without_npm_the_site_builds_and_says_that_run_is_off(site, tmp_path):
 def test_publishing_requires_run():
     workflow = (ROOT / ".github/workflows/site.yml").read_text()
     assert f'{runtime.REQUIRE}: "1"' in workflow.partition("publish:")[2]
+
+
+def test_a_wheel_may_need_a_newer_python_than_the_builds(tmp_path, monkeypatch):
+    wheel = tmp_path / "new-1-py3-none-any.whl"
+    with ZipFile(wheel, "w") as archive:
+        about = "Metadata-Version: 2.1\nName: new\nVersion: 1\n"
+        about += "Requires-Python: >=99\n"
+        archive.writestr("new-1.dist-info/METADATA", about)
+        archive.writestr("new-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
+    pin = {"client": "pip", "version": "1"}
+    assert vendor._download("new", pin) == wheel.read_bytes()

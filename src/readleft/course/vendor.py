@@ -68,6 +68,7 @@ def _download(name: str, pin: Pin) -> bytes:
     if client == "pip":
         command = [sys.executable, "-m", "pip", "download", "--no-deps"]
         command += ["--only-binary=:all:", "--retries=1", "--no-input"]
+        command += ["--ignore-requires-python"]  # the browser has its own
         command += [*pin.get("options", []), f"{name}=={version}"]
     elif npm := shutil.which("npm"):
         command = [npm, "pack", "--ignore-scripts", "--fetch-retries=0"]
