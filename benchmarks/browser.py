@@ -16,7 +16,7 @@ from threading import Thread
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
-ROUNDS = 5
+ROUNDS = 11
 SCREENS = (1280, 720), (375, 700), (1280, 2400)
 
 # Pyodide and NumPy from the site's own files, with none of the course's code.

@@ -7,11 +7,14 @@ let answer;
 function reportDownloads(total) {
   const plainFetch = self.fetch;
   let loaded = 0;
+  let shown = 0;
   const count = async (body) => {
     const reader = body.getReader();
     for (let part; !(part = await reader.read()).done; ) {
       loaded += part.value.length;
-      postMessage({ progress: Math.min(loaded / total, 1) });
+      // Each message redraws the page, which competes with Python's start.
+      const progress = Math.min(Math.ceil((20 * loaded) / total) / 20, 1);
+      if (progress > shown) postMessage({ progress: (shown = progress) });
     }
   };
   // Pyodide only logs some failed downloads, and then waits for ever.
