@@ -16,10 +16,13 @@ from threading import Thread
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
+from readleft.plugin import open_project
+
+ROOT = Path(__file__).parents[1]
 ROUNDS = 11
 SCREENS = (1280, 720), (375, 700), (1280, 2400)
 
-# Pyodide and NumPy from the site's own files, with none of the course's code.
+# Pyodide and NumPy from this folder, with none of the course's code.
 BARE = """async (runtime) => {
     const code = `
         const wheel = fetch("${runtime}numpy/numpy.zip");
@@ -106,17 +109,20 @@ def run_rows(browser: Browser, url: str) -> Iterator[tuple[str, str, str]]:
     def again(block: Locator, rounds: int) -> str:
         return f"{median(block.evaluate(RUN) for _ in range(rounds)):,.0f} ms"
 
-    bare, first = [], []
+    bare, compiled, first = [], [], []
     for _ in range(ROUNDS):  # each new page has an empty cache
-        with browser.new_page() as page:
-            page.goto(f"{url}core/mask/")
-            bare.append(page.evaluate(BARE, f"{url}assets/runtime/"))
+        for times, folder in (bare, "fetched"), (compiled, "assets/runtime"):
+            with browser.new_page() as page:
+                page.goto(f"{url}core/mask/")
+                times.append(page.evaluate(BARE, f"{url}{folder}/"))
         with browser.new_page() as page:
             page.goto(f"{url}core/mask/")
             first.append(block_with(page, "row sums").evaluate(RUN))
             small = again(block_with(page, "row sums"), 9)
     floor, ours = median(bare) / 1000, median(first) / 1000
     yield "A bare Pyodide start with NumPy", f"{floor:.2f} s", "none"
+    work = "The same, on this site's bytecode"
+    yield work, f"{median(compiled) / 1000:.2f} s", "none"
     result = f"{ours:.2f} s, {ours / floor:.2f} of a bare start"
     yield "The first Run", result, "at most 1.05 of a bare start"
     yield "A repeated Run of a core block", small, "at most 50 ms"
@@ -162,7 +168,10 @@ def measure() -> list[dict[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
         build = [sys.executable, "-m", "mkdocs", "build", "-q", "-d", folder]
-        subprocess.run(build, cwd=Path(__file__).parents[1], check=True)
+        subprocess.run(build, cwd=ROOT, check=True)
+        cache = open_project(ROOT / "mkdocs.yml")[0].cache
+        for name in "pyodide", "numpy":
+            shutil.copytree(cache / "vendor" / name, site / "fetched" / name)
         with chromium_and_server(site) as (browser, url):
             rows = [*run_rows(browser, url), *load_rows(browser, url, site)]
     return [dict(zip(("work", "result", "target"), row)) for row in rows]

@@ -159,6 +159,20 @@ def test_the_runtime_loads_on_demand_with_progress_and_can_be_retried(visit):
     assert finish(cell).startswith("Done")
 
 
+def test_a_start_compiles_no_module_of_python_or_numpy(visit):
+    page = visit("core/mask")
+    cell = page.locator(".language-python:has([data-do=go])").last
+    write(
+        cell,
+        "import sys\n"
+        "specs = [module.__spec__ for module in sys.modules.values()]\n"
+        "found = [x for x in specs if x and str(x.origin)[-3:] == '.py']\n"
+        "print({x.name.split('.')[0] for x in found})",
+    )
+    run(cell)
+    expect(output(cell)).to_have_text("{'readleft'}")
+
+
 SMALL = """boxes => boxes.filter((box) => {
     const { width, height } = box.getBoundingClientRect();
     return box.checkVisibility() && Math.min(width, height) < 44;

@@ -80,7 +80,7 @@ def test_builds_at_the_same_time_all_get_whole_files(npm, tmp_path):
     ("spoil", "reason"),
     [
         (lambda folder: (folder / NPM).unlink(), "npm is not installed"),
-        (lambda folder: (folder / "toy.tgz").unlink(), "could not fetch toy"),
+        (lambda folder: (folder / "toy.tgz").unlink(), "toy@1"),
         (lambda folder: (folder / "toy.tgz").write_text("x"), "pinned hash"),
     ],
 )
@@ -133,6 +133,21 @@ def test_without_npm_the_site_builds_and_says_that_run_is_off(site, tmp_path):
     assert "licences/pyodide.txt" not in listed
     refused = build("1")
     assert refused.returncode and "npm is not installed" in refused.stderr
+
+
+@pytest.mark.browser
+def test_without_a_node_that_runs_pyodide_the_source_is_served(
+    site, tmp_path, monkeypatch
+):
+    ignore = shutil.ignore_patterns("bytecode", ".*")
+    shutil.copytree(
+        PROJECT.cache / "vendor", tmp_path / "vendor", ignore=ignore
+    )
+    monkeypatch.setenv("PATH", "")
+    found = runtime.gather(replace(PROJECT, cache=tmp_path))
+    assert not found.off
+    with ZipFile(found.files["assets/runtime/numpy/numpy.zip"]) as archive:
+        assert "numpy/__init__.py" in archive.namelist()
 
 
 def test_publishing_requires_run():

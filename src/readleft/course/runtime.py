@@ -1,16 +1,18 @@
 """Gather what the browser loads when a reader presses Run."""
 
+import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from readleft.course import vendor
+from readleft.course import bytecode, vendor
 from readleft.guard.cache import PACKAGE, write_whole
 from readleft.guard.project import Project
 
 REQUIRE = "READLEFT_REQUIRE_RUN"
+_log = logging.getLogger("mkdocs.plugins.readleft")
 _SOURCES = (
     "*.py",
     "browser/**/*.py",
@@ -55,11 +57,16 @@ def gather(project: Project) -> Runtime:
         return Runtime(off=str(reason))
     shipped["course"] = _course(project)
     addresses = {
-        f"assets/runtime/{package}/{name}": path
+        f"{package}/{name}": path
         for package, files in shipped.items()
         for name, path in files.items()
     }
-    return Runtime(addresses, packages=packages)
+    try:
+        addresses |= bytecode.archives(project.cache)
+    except vendor.Unavailable as reason:  # source runs alike, only more slowly
+        _log.info("Run will start slowly, with no bytecode: %s", reason)
+    files = {f"assets/runtime/{name}": x for name, x in addresses.items()}
+    return Runtime(files, packages=packages)
 
 
 def _course(project: Project) -> dict[str, Path]:

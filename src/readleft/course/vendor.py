@@ -8,6 +8,7 @@ import tarfile
 import tempfile
 import tomllib
 import zipfile
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +20,7 @@ Pin = dict[str, Any]
 PINS: dict[str, Pin] = tomllib.loads(
     Path(__file__).with_name("pins.toml").read_text("utf-8")
 )
-_PATIENCE = 300  # seconds for one package
+_PATIENCE = 300  # seconds for one program
 
 
 class Unavailable(Exception):
@@ -28,15 +29,40 @@ class Unavailable(Exception):
 
 def package(name: str, cache_folder: Path) -> dict[str, Path]:
     """A package's files by name. Without `files`, it is one `NAME.zip`."""
-    pin, folder = PINS[name], cache_folder / "vendor" / name
-    if stored := cache.load(folder / "entry.json", pin, folder):
+    folder = cache_folder / "vendor" / name
+    return kept(folder, PINS[name], lambda: _fetch(name, PINS[name]))
+
+
+def kept(
+    folder: Path, key: object, make: Callable[[], dict[str, bytes]]
+) -> dict[str, Path]:
+    """Files that are made again only if they are damaged or `key` changes."""
+    if stored := cache.load(folder / "entry.json", key, folder):
         return {file: folder / file for file in stored[1]}
-    files = _fetch(name, pin)
+    files = make()
     for file, content in files.items():
         cache.write_whole(folder / file, content)
     digests = {file: cache.digest(content) for file, content in files.items()}
-    cache.save(folder / "entry.json", pin, None, digests)
+    cache.save(folder / "entry.json", key, None, digests)
     return {file: folder / file for file in files}
+
+
+def run(command: list[str], folder: Path, text: str = "") -> bytes:
+    """What a program prints when it is run in `folder` and given `text`."""
+    if not (program := shutil.which(command[0])):
+        raise Unavailable(f"{command[0]} is not installed")
+    try:
+        return subprocess.check_output(
+            [program, *command[1:]],
+            input=text.encode(),
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            timeout=_PATIENCE,
+        )
+    except (OSError, subprocess.SubprocessError) as error:
+        said = getattr(error, "stderr", None) or b""
+        lines = [str(error), said.decode(errors="replace")[-1000:]]
+        raise Unavailable("\n".join(lines).strip()) from None
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -70,23 +96,16 @@ def _download(name: str, pin: Pin) -> bytes:
         command += ["--only-binary=:all:", "--retries=1", "--no-input"]
         command += ["--ignore-requires-python"]  # the browser has its own
         command += [*pin.get("options", []), f"{name}=={version}"]
-    elif npm := shutil.which("npm"):
-        command = [npm, "pack", "--ignore-scripts", "--fetch-retries=0"]
-        command += ["--loglevel=error", f"{name}@{version}"]
     else:
-        raise Unavailable("npm is not installed")
+        command = ["npm", "pack", "--ignore-scripts", "--fetch-retries=0"]
+        command += ["--loglevel=error", f"{name}@{version}"]
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            done = subprocess.run(
-                command, cwd=folder, capture_output=True, timeout=_PATIENCE
-            )
-            said = done.stderr.decode(errors="replace").strip()
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise Unavailable(f"{client} failed on {name}: {error}") from None
-        archives = [*Path(folder).glob("*.tgz"), *Path(folder).glob("*.whl")]
-        if done.returncode or not archives:
-            raise Unavailable(f"{client} could not fetch {name}\n{said}")
-        return archives[0].read_bytes()
+        run(command, Path(folder))
+        for archive in Path(folder).glob(
+            "*.whl" if client == "pip" else "*.tgz"
+        ):
+            return archive.read_bytes()
+    raise Unavailable(f"{client} could not fetch {name}")
 
 
 def _contents(archive: bytes, client: str) -> dict[str, bytes]:
