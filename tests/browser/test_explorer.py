@@ -5,8 +5,6 @@ import pytest
 from playwright.sync_api import expect
 from support.running import PATIENCE, PHONE
 
-from readleft.course.explorer import MISTAKES
-
 pytestmark = pytest.mark.browser
 
 
@@ -74,7 +72,9 @@ def test_it_works_at_once_without_python(visit):
 
 def test_each_mistake_opens_on_what_reveals_it(visit):
     page = visit("index")
-    for label, _ in MISTAKES.values():
+    labels = page.locator(".explorer-mistakes span").all_text_contents()
+    assert len(labels) == 6
+    for label in labels:
         choose(page, "Causal")
         page.get_by_label("Token to edit").select_option("greenhouse")
         page.locator(".explorer-cards input").last.check()

@@ -9,7 +9,7 @@ from support.answers import RIGHT, STARTER, WRONG
 from support.course import PAGES, PROJECT, READER
 from support.running import EXERCISES, hidden_torch, steps
 
-from readleft.browser.session import Session
+from readleft.browser.session import run
 from readleft.course import live, practice
 
 
@@ -24,12 +24,13 @@ def check(name):
 
     @hidden_torch()
     def check(answer):
-        events = []
-        right, message = session.check(name, answer, blocks, events.append)
-        shown = [x.get("text", "") + x.get("error", "") for x in events]
+        events, program = [], [*blocks, answer]
+        right, message = run(events.append, PROJECT.data, program, torch, name)
+        own = [x for x in events if x["block"] == len(blocks)]
+        shown = [x.get("text", "") + x.get("error", "") for x in own]
         return right, message, "".join(shown)
 
-    session = Session(PROJECT.data, torch=page.name == live.TORCH_PAGE)
+    torch = page.name == live.TORCH_PAGE
     return check
 
 

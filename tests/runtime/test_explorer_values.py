@@ -1,13 +1,14 @@
 """The explorer's values agree with the lessons."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 from support.course import PROJECT
 
 from readleft.browser.explorer import explore
-from readleft.course.explorer import MASKS, MISTAKES
+from readleft.course import explorer
 
 VALUES = explore(PROJECT.data / "greenhouse_token_vectors.csv")
 RULES = VALUES["rules"]
@@ -40,7 +41,8 @@ def test_the_figures_of_the_core_lessons():
 
 
 def test_every_rule_has_a_control():
-    assert list(RULES) == [*MASKS, *MISTAKES]
+    html = explorer.html(PROJECT.data, "", "")
+    assert list(RULES) == re.findall(r'name="rule" value="(.*?)"', html)
 
 
 @pytest.mark.parametrize(

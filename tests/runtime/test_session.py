@@ -4,14 +4,14 @@ import pytest
 from support.course import PROJECT
 from support.running import printed
 
-from readleft.browser.session import Session
+from readleft.browser.session import run
 
 NUMPY = "import numpy as np\n"
 
 
 def events_of(*blocks):
     events = []
-    Session(PROJECT.data).run(list(blocks), events.append)
+    run(events.append, PROJECT.data, list(blocks))
     return events
 
 
@@ -72,10 +72,8 @@ def test_a_seed_that_was_deleted_no_longer_holds():
 def test_a_block_that_changes_what_is_above_it_prints_the_same_each_time(
     above, change, expected
 ):
-    session = Session(PROJECT.data)
     for _ in range(3):
-        events = []
-        session.run([NUMPY + above, change], events.append)
+        events = events_of(NUMPY + above, change)
         assert "".join(x.get("text", "") for x in events) == expected + "\n"
 
 

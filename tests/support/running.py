@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 
-from readleft.browser.session import Session
+from readleft.browser.session import run as run_blocks
 from readleft.course import live, practice
 
 PHONE = {"width": 375, "height": 700}
@@ -77,7 +77,7 @@ def hidden_torch():
 def printed(blocks, **options):
     """Each block's text and error, as far as the run gets."""
     events = []
-    Session(PROJECT.data, **options).run(blocks, events.append)
+    run_blocks(events.append, PROJECT.data, blocks, **options)
     texts = [""] * (events[-1]["block"] + 1)
     for event in events:
         texts[event["block"]] += event.get("text", "") + event.get("error", "")

@@ -30,7 +30,7 @@ class Rule(NamedTuple):
 
 
 def rules(length: int) -> dict[str, Rule]:
-    """The masks and the mistakes, which course/explorer.py describes."""
+    """The masks and the mistakes, which course/explorer.html describes."""
     causal, position = masks.causal(length), np.arange(length)
     window, half = masks.sliding_window(length, 3), (length + 1) // 2
     real = position < length - length // 3

@@ -5,6 +5,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Callable
 from functools import lru_cache
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -82,8 +83,6 @@ def _svg(sketch: Any) -> str:
 
 def _printable(text: str) -> str:
     """SVG has no way to hold a control character."""
-    from html import escape  # slow to import, and many runs draw nothing
-
     return escape(text if text.isprintable() else repr(text)[1:-1])
 
 

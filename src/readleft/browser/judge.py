@@ -1,21 +1,6 @@
 """Run an exercise's check, and the comparisons that checks share.
 
-An exercise is a module of `readleft.exercises`, named after the function that
-it asks for. Its docstring is the hint. It has three functions: `starter` and
-`solution`, which the reader sees, and a `check` of this form:
-
-    def check(answer: judge.Answer) -> str:
-        for length in 4, 6:  # a small input first, since a refusal shows it
-            right = solution(length)
-            slips = {"your triangle is upside down": right.T}
-            found = judge.array(answer, length, shape=right.shape)
-            judge.compare(found, right, slips)
-        return "A closing remark."
-
-`slips` maps the name of each likely mistake to the result that it gives. Where
-several results are right, test what the task asks for, and raise `Mistake`.
-Call the answer through `array` or `call`: a refusal then prints the last input,
-what `solution` gives for it, and what the answer gave.
+docs/about/authoring.md says how an exercise is written.
 """
 
 import copy

@@ -23,15 +23,16 @@ import numpy as np
 
 from readleft import plots
 from readleft.browser import errors, grids
+from readleft.browser.judge import judge
 from readleft.browser.swap import compile_swapped
 
 MAX_TEXT = 20_000  # characters a block
 MAX_PICTURES = 12  # a block
 # Assigning to a name in these, as in `np.tril = np.triu`, ends with the run.
 _RESTORED = builtins, math, random, sys, np, np.linalg, grids, plots
+_NOT_CHECKED = "Not checked: the code uses what the browser lacks."
 
-Event = dict[str, Any]
-Report = Callable[[Event], None]
+Report = Callable[[dict[str, Any]], None]
 
 
 class _Output(io.TextIOBase):
@@ -64,83 +65,61 @@ class _Output(io.TextIOBase):
         self.write(f"{category.__name__}: {message}\n")
 
 
-class Session:
-    def __init__(self, data: Path, *, torch: bool = False) -> None:
-        """Each run works in a copy of the folder `data`."""
-        self.data, self.torch = data, torch
+def run(
+    report: Report,
+    data: Path,
+    blocks: list[str],
+    torch: bool = False,
+    exercise: str = "",
+) -> tuple[bool | None, str]:
+    """Run the blocks, in a copy of the folder `data`.
 
-    def run(
-        self,
-        blocks: list[str],
-        report: Report,
-        then: Callable[[dict[str, Any]], None] | None = None,
-    ) -> BaseException | None:
-        """Run the blocks, and return the error that stopped them, if any.
+    With an `exercise`, the last block answers it. The result then says whether
+    the answer is right, if that is known, and what to tell the reader.
+    """
+    names: dict[str, Any] = {"__name__": "__main__"}
+    with _fresh_state(data, torch):
+        sys.stdout = sys.stderr = output = _Output(report)
+        grids.show, warnings.showwarning = output.show, output.warn
+        for index, code in enumerate(blocks):
+            output.begin(index)
+            file = f"<block {index}>"
+            linecache.cache[file] = (0, None, code.splitlines(True), file)
+            prepare = compile_swapped if "def heatmaps" in code else compile
+            try:
+                exec(prepare(code, file, "exec"), names)
+                if exercise and index == len(blocks) - 1:
+                    return judge(exercise, names)
+            except BaseException as error:
+                output.send(error=errors.describe(error, file))
+                if isinstance(error, errors.NotInSubset | ModuleNotFoundError):
+                    return None, _NOT_CHECKED
+                return False, "Not yet: the code stops at an error."
+            output.send(done=True)
+    return None, ""
 
-        `then` is called with their names, as a part of the last block.
-        """
-        names: dict[str, Any] = {"__name__": "__main__"}
-        output = _Output(report)
-        with self._fresh_state():
-            sys.stdout = sys.stderr = output
-            grids.show, warnings.showwarning = output.show, output.warn
-            for index, code in enumerate(blocks):
-                output.begin(index)
-                file = f"<block {index}>"
-                linecache.cache[file] = (0, None, code.splitlines(True), file)
-                prepare = compile_swapped if "def heatmaps" in code else compile
-                try:
-                    exec(prepare(code, file, "exec"), names)
-                    if then and index == len(blocks) - 1:
-                        then(names)
-                except BaseException as error:
-                    output.send(error=errors.describe(error, file))
-                    return error
-                output.send(done=True)
-        return None
 
-    def check(
-        self, name: str, answer: str, blocks: list[str], report: Report
-    ) -> tuple[bool | None, str]:
-        """Judge an answer, run after its lesson. `None` is no verdict."""
-        from readleft.browser.judge import judge  # Run need not wait for it
+@contextmanager
+def _fresh_state(data: Path, torch: bool) -> Iterator[None]:
+    """Undo at the end whatever a run does to files, settings or modules."""
+    with ExitStack() as stack:
+        enter = stack.enter_context
+        folder = enter(TemporaryDirectory(ignore_cleanup_errors=True))
+        enter(chdir(shutil.copytree(data, Path(folder, "data"))))
+        enter(np.printoptions())
+        enter(np.errstate())
+        enter(warnings.catch_warnings())
+        if torch:
+            from readleft.browser import subset  # one page needs it
 
-        def report_answer(event: Event) -> None:
-            if event["block"] == len(blocks) or "error" in event:
-                report(event)
-
-        def then(names: dict[str, Any]) -> None:
-            verdicts.append(judge(name, names))
-
-        verdicts: list[tuple[bool, str]] = []
-        error = self.run([*blocks, answer], report_answer, then)
-        if isinstance(error, errors.NotInSubset | ModuleNotFoundError):
-            return None, "Not checked: the code uses what the browser lacks."
-        if error is not None:
-            return False, "Not yet: the code stops at an error."
-        return verdicts[0]
-
-    @contextmanager
-    def _fresh_state(self) -> Iterator[None]:
-        """Undo at the end whatever a run does to files, settings or modules."""
-        with ExitStack() as stack:
-            enter = stack.enter_context
-            folder = enter(TemporaryDirectory(ignore_cleanup_errors=True))
-            enter(chdir(shutil.copytree(self.data, Path(folder, "data"))))
-            enter(np.printoptions())
-            enter(np.errstate())
-            enter(warnings.catch_warnings())
-            if self.torch:
-                from readleft.browser import subset  # one page needs it
-
-                sys.modules.update(subset.modules())
-            for module in _RESTORED:
-                stack.callback(_restore, module, vars(module).copy())
-            random.seed()
-            if "numpy.random" in sys.modules:  # it is slow to import
-                np.random.seed()
-            sys.stdin, plots.heatmaps = io.StringIO(), grids.heatmaps
-            yield
+            sys.modules.update(subset.modules())
+        for module in _RESTORED:
+            stack.callback(_restore, module, vars(module).copy())
+        random.seed()
+        if "numpy.random" in sys.modules:  # it is slow to import
+            np.random.seed()
+        sys.stdin, plots.heatmaps = io.StringIO(), grids.heatmaps
+        yield
 
 
 def _restore(module: ModuleType, saved: dict[str, Any]) -> None:

@@ -45,7 +45,7 @@ def finish(
     html = practice.fill(html, off)
     if explorer.MARK in html:
         try:
-            markup = explorer.html(project, to_site, off)
+            markup = explorer.html(project.data, to_site, off)
             html = html.replace(explorer.MARK, markup)
         except (ValueError, OSError) as error:
             line = page.text[: page.text.index(explorer.MARK)].count("\n") + 1

@@ -96,7 +96,7 @@ export class Block extends Cell {
     const showPartial = () => run.text && show();
     const timer = setInterval(showPartial, 250);
     try {
-      await ask({ run: this.sent }, { onEvent });
+      await ask({ blocks: this.sent }, { onEvent });
     } finally {
       clearInterval(timer);
       showPartial();

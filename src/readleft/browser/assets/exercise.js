@@ -31,23 +31,22 @@ export class Exercise extends Cell {
     this.sent = this.code;
     this.cleared();
     const run = { text: "", pictures: [] };
-    const onEvent = ({ text, picture, error }) => {
+    const lesson = this.blocks[0].published;
+    const onEvent = ({ block, text, picture, error }) => {
+      run.error ??= error;
+      if (block < lesson.length) return;
       if (text) run.text += text;
       if (picture) run.pictures.push(picture);
-      run.error ??= error;
     };
-    const request = {
-      check: this.root.dataset.exercise,
-      answer: this.code,
-      blocks: this.blocks[0].published,
-    };
+    const { exercise } = this.root.dataset;
+    const request = { blocks: [...lesson, this.code], exercise };
     const [right, message] = await ask(request, { onEvent }).finally(() =>
       this.results.show(run),
     );
     this.feedback.dataset.right = right;
     this.feedback.textContent = message;
     this.changed(); // the reader may have typed on during the check
-    if (right) markSolved(this.root.dataset.exercise);
+    if (right) markSolved(exercise);
     this.say("");
   }
 }

@@ -59,7 +59,7 @@ export function use(job, progress) {
     onProgress = progress;
     await start();
     return job((request, { onEvent, file } = {}) =>
-      send({ request: JSON.stringify(request), file }, onEvent),
+      send({ request, file }, onEvent),
     );
   });
   queue = done.catch(() => {}).then(() => (onProgress = () => {}));

@@ -1,7 +1,6 @@
 // The worker: starts Pyodide with NumPy, then passes requests to Python.
 
 const RUNTIME = new URL("../runtime/", import.meta.url);
-let answer;
 
 /** Report each download's bytes, Pyodide's own included. */
 function reportDownloads(total) {
@@ -31,6 +30,7 @@ function reportDownloads(total) {
   return () => (self.fetch = plainFetch);
 }
 
+/** Resolves to a function from a request to its reply. */
 async function start({ archives, bytes, torch }) {
   const stopReporting = reportDownloads(bytes);
   const [python, ...contents] = await Promise.all([
@@ -46,22 +46,23 @@ async function start({ archives, bytes, torch }) {
     python.unpackArchive(content, "zip", { extractDir: "/course" });
   }
   python.runPython("import sys; sys.path[0] = '/course'");
-  answer = python
-    .pyimport("readleft.browser.requests")
-    .answerer("/course/data", torch, (event) => postMessage({ event }));
-  return python;
+  const { answer } = python.pyimport("readleft.browser.requests");
+  const post = (event) => postMessage({ event });
+  return (request, file) => {
+    // Under its own name, which Python's messages then use.
+    if (file) python.FS.writeFile(request.explore, new Uint8Array(file));
+    const text = JSON.stringify({ ...request, torch });
+    const reply = answer(text, "/course/data", post);
+    if (file) python.FS.unlink(request.explore);
+    return reply;
+  };
 }
 
-let python;
+let respond;
 onmessage = async ({ data: { settings, request, file } }) => {
   try {
-    if (settings) {
-      python = await start(settings);
-      postMessage({ reply: "null" });
-    } else {
-      if (file) python.FS.writeFile("/tmp/upload", new Uint8Array(file));
-      postMessage({ reply: answer(request) });
-    }
+    if (settings) respond = await start(settings);
+    postMessage({ reply: settings ? "null" : respond(request, file) });
   } catch (error) {
     postMessage({ failure: String(error.message).trim().split("\n").pop() });
   }
