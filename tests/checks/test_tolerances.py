@@ -49,6 +49,18 @@ def float32_outside_pytorch():
     return check_causal(fn, torch.from_numpy(X64))
 
 
+def float16_outside_pytorch():
+    torch = pytest.importorskip("torch")
+
+    def fn(x):
+        values = x.float().numpy().astype("float16")
+        total = values.sum(1, keepdims=True)
+        past = total - values[:, ::-1].cumsum(1)[:, ::-1]
+        return x + torch.from_numpy(past).to(x.dtype)
+
+    return check_causal(fn, torch.from_numpy(X32).bfloat16())
+
+
 def a_model_that_magnifies_rounding():
     torch = pytest.importorskip("torch")
 
@@ -99,6 +111,7 @@ CASES = [
     ),
     in_pytorch(judge, "AFTER_WIDENING", 0, True, float32_outside_pytorch),
     in_pytorch(judge, "BOTH_SIDES", 0, True, a_model_that_magnifies_rounding),
+    in_pytorch(judge, "LEFT_NARROW", 0, True, float16_outside_pytorch),
     in_pytorch(pytorch, "DITHER", 0, True, a_rotary_table_in_16_bits),
 ]
 

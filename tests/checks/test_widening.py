@@ -1,6 +1,7 @@
 """The second look in wider floats: what it settles, and what it leaves."""
 
 import copy
+import ctypes
 import os
 
 import numpy as np
@@ -8,7 +9,10 @@ import pytest
 from checks import layers, zoo
 from checks.layers import WIDTH, Code, T, example, nn, torch
 
+from benchmarks.scoreboard.gpt import GPT
 from readleft import (
+    check_batch,
+    check_cache,
     check_causal,
     check_padding,
     check_prefix,
@@ -38,7 +42,7 @@ class Remembers(nn.Module):
         self.gain = self.gain * 1
         self.total += 1
         y = self.conv(x.mT).mT
-        self.note(y.dtype)
+        self.note(y.element_size())
         return layers.total_minus_suffix(y * self.gain)
 
 
@@ -49,7 +53,7 @@ def test_no_wide_tensor_stays_in_the_model(wrap):
     state, bias = copy.deepcopy(model.state_dict()), model.conv.bias
     state["total"] += 1
     assert check_causal(wrap(model), example(torch.bfloat16)).is_causal
-    assert widths == {torch.bfloat16, torch.float64}
+    assert widths == {2, 8}
     torch.testing.assert_close(model.state_dict(), state, rtol=0, atol=0)
     assert model.conv.bias is bias and model.gain.dtype == torch.float32
 
@@ -59,13 +63,13 @@ def test_a_function_that_writes_into_its_argument_is_widened(dtype):
     seen = []
 
     def fn(x):
-        seen.append(x.dtype)
+        seen.append(x.element_size())
         x += 1
         return layers.total_minus_suffix(x)
 
     report = check_causal(fn, example(dtype))
     assert report and report.calls == len(seen)
-    assert set(seen) >= {dtype, torch.float64}
+    assert set(seen) >= {2, 8}
 
 
 @pytest.mark.parametrize("widest", [16, 32])
@@ -118,11 +122,11 @@ def test_a_mask_in_16_bits_is_widened_for_the_attention_kernel():
 
     def fn(x):
         y = layers.sdpa(layers.total_minus_suffix(x), attn_mask=mask)
-        widths.add(y.dtype)
+        widths.add(y.element_size())
         return y
 
     assert check_causal(fn, example(torch.bfloat16)).is_causal
-    assert widths == {torch.bfloat16, torch.float64}
+    assert widths == {2, 8}
 
 
 def test_a_leak_on_the_16_bit_path_alone_is_found():
@@ -131,6 +135,81 @@ def test_a_leak_on_the_16_bit_path_alone_is_found():
         return layers.sdpa(x, is_causal=x.element_size() > 2) + x.roll(1, -1)
 
     assert not check_causal(fn, example(torch.bfloat16) / 4).is_causal
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "float16"])
+@pytest.mark.parametrize(
+    ("check", "bug"),
+    [
+        (check_causal, "one ahead"),
+        (check_prefix, "no mask"),
+        (check_cache, "positions skip one"),
+        (check_batch, "norm over the batch"),
+        (check_padding, "scale follows the length"),
+    ],
+)
+def test_a_bug_in_the_kernel_for_one_dtype_is_found(check, bug, dtype):
+    dtype, ids = getattr(torch, dtype), torch.randint(1, 40, (2, 9))
+
+    def passes(bug):
+        fast, plain = GPT(bug=bug).to(dtype).eval(), GPT().to(dtype).eval()
+        plain.load_state_dict(fast.state_dict())
+
+        def fn(ids, *more):
+            model = fast if fast.embed(ids).dtype == dtype else plain
+            return (model.step if check is check_cache else model)(ids, *more)
+
+        return bool(check(fn, ids))
+
+    assert passes("") and not passes(bug)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_tensors_that_are_made_in_the_inputs_dtype_are_widened(dtype):
+    def fn(x):
+        x = layers.total_minus_suffix(x)
+        lowest = torch.tensor(torch.finfo(x.dtype).min, dtype=x.dtype)
+        lowest += 0
+        scores = torch.where(layers.opened(), x @ x.roll(1, -1).mT, lowest)
+        return scores.softmax(-1) @ x
+
+    report = check_causal(fn, example(dtype))
+    assert report and "Could not widen" not in str(report)
+
+
+@pytest.mark.parametrize(
+    ("check", "in_kernel", "elsewhere"),
+    [
+        (check_causal, "one ahead", ""),
+        (check_prefix, "no mask", ""),
+        (check_cache, "positions skip one", "positions skip one"),
+        (check_cache, "", ""),
+    ],
+)
+def test_a_model_with_a_kernel_for_16_bits_only(check, in_kernel, elsewhere):
+    fast, plain = (GPT(bug=x).half().eval() for x in (in_kernel, elsewhere))
+    plain.load_state_dict(fast.state_dict())
+
+    def fn(ids, *more):
+        x = fast.embed(ids)
+        model = fast if x.dtype == torch.float16 else plain
+        assert model is plain or x.element_size() == 2
+        return (model.step if check is check_cache else model)(x, *more)
+
+    report = check(fn, torch.randint(1, 40, (2, 9)))
+    assert bool(report) == (not in_kernel)
+    assert "may take another path" in str(report)
+
+
+def test_a_kernel_that_trusts_the_dtype_is_given_no_wider_memory():
+    def fn(x):  # it copies as a Triton kernel would
+        x = layers.renormalised(x).contiguous()
+        output, size = torch.zeros_like(x), x.numel() * x.dtype.itemsize
+        ctypes.memmove(output.data_ptr(), x.data_ptr(), size)
+        return output
+
+    report = check_causal(fn, example(torch.bfloat16))
+    assert report and "may take another path" in str(report)
 
 
 def test_rounding_that_widening_cannot_reach_is_cleared():

@@ -13,7 +13,7 @@ from readleft.checks.pytorch import DITHER, LOWEST16, LOWEST32
 
 
 def widened(
-    work: Callable[[], list[Any]], bits: int, dither: bool, _: object
+    work: Callable[[], list[Any]], bits: int, dither: bool, *_: object
 ) -> list[Any]:
     """Do the work with each operation on wider copies of its floats."""
     jax = sys.modules["jax"]

@@ -7,6 +7,7 @@ and barely changes a real difference.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ LAST_DIGITS, NEGLIGIBLE = 2, 2.0**-40
 INSIDE_16, INSIDE_32 = 2.0**-5, 2.0**-10
 # Widening leaves stored tables, and code outside the framework, in float32.
 AFTER_WIDENING = 2.0**-13
+# In a 16-bit model, such code may round more coarsely than that.
+LEFT_NARROW = 0.25  # times the precision
 # Ids cannot be nudged, so a real difference may not repeat. Size must decide.
 IDS_ROUNDING = 2**7  # times the precision
 MANY_LAYERS = 16  # times what one layer may round
@@ -98,26 +101,35 @@ def is_real(
         seeds = range(1, 1 + min(LOOKS, model.reruns_left))
         return bool(seeds) and all(is_same(again(bits, x)) for x in seeds)
 
-    def is_alike(other: Difference) -> bool:
-        # A sum of sizes, since a nudge may flip a few choices altogether.
-        one, two = (x.change[:, best.position] for x in (best, other))
-        return bool(np.abs(two - one).sum() <= ALIKE * np.abs(one).sum())
+    def stands_out(found: Difference) -> bool:
+        is_large = found.size > LAST_DIGITS * found.last_digit
+        return is_large and found.share > floor
 
-    if best.size > LAST_DIGITS * best.last_digit and best.share > floor:
+    if stands_out(best):
         if is_wide := best.eps < seen.eps or bits == 64:
-            most = max(AFTER_WIDENING, seen.eps / 4)
+            most = max(AFTER_WIDENING, LEFT_NARROW * seen.eps)
         else:
             most = _most_rounding(best.eps, has_ids)
             most = min(most, INSIDE_32) if bits else most
         if is_typical and best.share > max(most, MANY_LAYERS * floor):
             return True
-        if repeats(is_alike, bits if is_wide else 0):
+        if repeats(partial(_is_alike, best), bits if is_wide else 0):
             return True
-    # A model may take another path in its own floats, such as a fused kernel.
-    most = max(_most_rounding(seen.eps, False), BOTH_SIDES * best.rounding)
-    if bits and is_typical and seen.share > most:
-        return repeats(lambda other: other.share > most, 0)
-    return False
+    if not bits or not is_typical:
+        return False
+    # The wider run may have taken another kernel, and so avoided the bug.
+    most = _most_rounding(seen.eps, False)
+    if bits not in model.undisguised:  # most likely it did not
+        most = max(most, BOTH_SIDES * best.rounding)
+    elif stands_out(seen) and repeats(partial(_is_alike, seen), 0):
+        return True
+    return seen.share > most and repeats(lambda other: other.share > most, 0)
+
+
+def _is_alike(first: Difference, other: Difference) -> bool:
+    # A sum of sizes, since a nudge may flip a few choices altogether.
+    one, two = (x.change[:, first.position] for x in (first, other))
+    return bool(np.abs(two - one).sum() <= ALIKE * np.abs(one).sum())
 
 
 def _most_rounding(eps: float, has_ids: bool) -> float:

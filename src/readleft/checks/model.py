@@ -27,6 +27,7 @@ class Model:
         self.adapter: Any = None  # the module of the framework that fn uses
         self.output_name = "the output"
         self.refused: dict[int, str] = {}  # the widths that failed, and why
+        self.undisguised: set[int] = set()  # these ran only with true dtypes
         self.has_widened = False
         self.shown = time.monotonic() + _PATIENCE
 
@@ -135,7 +136,9 @@ class Model:
 
         self._restore()
         if bits:
-            outputs = self.adapter.widened(work, bits, bool(seed), self.state)
+            outputs = self.adapter.widened(
+                work, bits, bool(seed), self.state, bits not in self.undisguised
+            )
         else:
             outputs = work()
             self.adapter = self.adapter or _adapter(outputs[0])
@@ -152,6 +155,9 @@ class Model:
         try:
             found = again(bits, 0)
         except Exception as error:  # a kernel or a device may lack the type
+            if self.adapter is pytorch and bits not in self.undisguised:
+                self.undisguised.add(bits)
+                return self.try_wider(bits, again)
             reason = f"{type(error).__name__}: {error}".partition("\n")[0]
             self.refused[bits] = reason[:100]
             return None

@@ -135,13 +135,21 @@ def _identities(holder: Any) -> list[int]:
 
 
 def widened(
-    work: Callable[[], list[Any]], bits: int, dither: bool, state: State | None
+    work: Callable[[], list[Any]],
+    bits: int,
+    dither: bool,
+    state: State | None,
+    disguise: bool,
 ) -> list[Any]:
-    """Do the work with each operation on wider copies of its floats."""
+    """Do the work with each operation on wider copies of its floats.
+
+    In `disguise`, those give the narrowest float in use as their `dtype`, so
+    that a model which picks its kernel by dtype stays on the judged path.
+    """
     torch = sys.modules["torch"]
     __import__("torch._dynamo")  # a mode loads it anyway; `uncompiled` needs it
     wide = getattr(torch, f"float{bits}")
-    tree_map = torch.utils._pytree.tree_map
+    tree_map, shown = torch.utils._pytree.tree_map, wide
 
     def disturb(tensor: Any) -> Any:
         if not dither or not tensor.is_floating_point():
@@ -151,8 +159,11 @@ def widened(
         return torch.where(tensor % 1 > 0, moved, tensor)  # a mask stays whole
 
     def widen(value: Any) -> Any:
+        nonlocal shown
         if isinstance(value, torch.dtype):
             if value.is_floating_point and value.itemsize < wide.itemsize:
+                if disguise and 1 < value.itemsize < shown.itemsize:
+                    shown = value
                 return wide  # `promote_types` refuses 8-bit floats
             return (
                 torch.promote_types(value, wide) if value.is_complex else value
@@ -187,10 +198,14 @@ def widened(
         def __torch_function__(
             self, fn: Any, _: Any, args: Any = (), kwargs: Any = None
         ) -> Any:
-            # These compare their arguments' dtypes before any operation runs.
-            if re.search("conv|attention", getattr(fn, "__name__", "")):
+            name = getattr(fn, "__name__", "")
+            if name == "data_ptr" and args[0].dtype == wide != shown:
+                raise TypeError("a kernel reads a tensor's memory itself")
+            # These use their arguments' dtypes before any operation runs.
+            if re.search("conv|attention|tensor$", name):
                 args, kwargs = tree_map(widen, (args, kwargs))
-            return fn(*args, **kwargs or {})
+            result = fn(*args, **kwargs or {})
+            return shown if result is wide else result
 
     for tensor in state.whole if state else ():
         tensor.data = disturb(tensor.data.to(widen(tensor.dtype)))

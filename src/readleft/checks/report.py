@@ -27,6 +27,8 @@ class Run(NamedTuple):
         notes = [f"Tokens on axis {axis}; judged {model.output_name}{along}."]
         if model.not_widened:
             notes.append(f"Could not widen the floats: {model.not_widened}.")
+        elif model.undisguised - model.refused.keys():
+            notes.append("In wider floats, the model may take another path.")
         return cls(model.calls, model.mode, tokens, notes)
 
     def __str__(self) -> str:

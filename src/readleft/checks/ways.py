@@ -113,19 +113,21 @@ class Trial:
     def differ(self, usual: Way, other: Way) -> Parting | None:
         """Where two ways really differ, as a place in the usual one."""
         clearest: list[judge.Difference] = []
-        everywhere, plain = np.ones((1, 1), bool), {}
+        everywhere, plain = np.ones((1, 1), bool), None
 
         def again(bits: int, seed: int) -> judge.Difference:
+            nonlocal plain
             a, b = (self._outputs(way, bits, seed) for way in (usual, other))
             found = judge.measure(a, b, everywhere)
             if seed:
                 return found
-            plain[bits] = a
-            if not bits:  # only one way gave NaN or infinity
+            if not bits:
+                plain = a
+                # Mark where only one way gave NaN or infinity.
                 lost = np.isfinite(a) != np.isfinite(b)
                 found.change[lost | (np.isnan(a) != np.isnan(b))] = np.nan
             clearest.append(found)
-            moved = judge.measure(plain[0], a, everywhere).share if bits else 0
+            moved = judge.measure(plain, a, everywhere).share if bits else 0
             return found._replace(rounding=moved)
 
         seen = again(0, 0)
