@@ -165,6 +165,18 @@ def test_the_digits_on_screen_are_numpys(visit):
             assert "13.972" in shown
 
 
+@pytest.mark.parametrize("width", [375, 800, 1280])
+def test_a_cards_number_fits_on_one_line(visit, width):
+    page = visit("index", viewport={"width": width, "height": 720})
+    open_file(page, "token,x" + "\na,1" * 24, "The features are 'x'.")
+    page.locator(".explorer-cards input").first.check()
+    weight = page.locator(".explorer-cards .weight").first
+    expect(weight).to_have_text("100.0%")
+    assert weight.evaluate(
+        "x => x.scrollWidth <= x.clientWidth && x.clientHeight < 30"
+    )
+
+
 def written(value, zero="0.000"):
     if value and abs(value) < 0.0005:
         return np.format_float_scientific(value, 1, False, exp_digits=1)

@@ -19,6 +19,7 @@ def test_feedback_leads_from_the_starter_to_a_right_answer(visit):
         "Not yet: row 0 reads 6 keys: nothing is blocked."
     )
     expect(cell).not_to_contain_text("Solved")
+    assert feedback.bounding_box()["y"] < output(cell).bounding_box()["y"]
     write(cell, "def triangle(n):\n    return np.tri(m)")
     expect(feedback).to_have_attribute("data-stale", "")
     run(cell, "Check")

@@ -159,6 +159,18 @@ def test_the_runtime_loads_on_demand_with_progress_and_can_be_retried(visit):
     assert finish(cell).startswith("Done")
 
 
+def test_a_setting_of_the_standard_library_ends_with_its_run(visit):
+    cell = block(visit("core/mask"), 1)
+    write(
+        cell,
+        "import logging, os\nlogging.basicConfig(format='%(message)s')\n"
+        "logging.error(os.environ.get('SEEN'))\nos.environ['SEEN'] = 'yes'",
+    )
+    for _ in range(2):
+        run(cell)
+        expect(output(cell)).to_have_text("None")
+
+
 def test_a_start_compiles_no_module_of_python_or_numpy(visit):
     page = visit("core/mask")
     cell = page.locator(".language-python:has([data-do=go])").last

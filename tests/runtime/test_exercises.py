@@ -91,6 +91,20 @@ def test_a_refusal_shows_the_input_and_both_results(name, check):
     )
 
 
+@pytest.mark.parametrize("name", ["prefix_rule"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "kv_idx <= q_idx or kv_idx < sizes[b]",
+        "kv_idx < max(q_idx + 1, sizes[b])",
+    ],
+)
+def test_a_refusal_shows_the_input_that_fails(name, rule, check):
+    right, message, shown = check(function(name, f"return {rule}"))
+    assert right is False and "many at once" in message
+    assert "Input kv_idx: [1 4]" in shown and "Yours" not in shown
+
+
 @pytest.mark.parametrize("name", ["future_shares"])
 def test_a_mistake_with_no_name_is_given_its_place(name, check):
     answer = function(name, "return np.triu(weights, 1).sum(1) + [0, 0, 7]")

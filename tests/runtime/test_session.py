@@ -1,10 +1,10 @@
 """The worker's Python gives what a fresh run from the top would give."""
 
 import pytest
-from support.course import PROJECT
-from support.running import printed
+from support.course import PAGES, PROJECT
+from support.running import printed, steps
 
-from readleft.browser.session import run
+from readleft.browser.session import may_leave_traces, run
 
 NUMPY = "import numpy as np\n"
 
@@ -28,7 +28,6 @@ def events_of(*blocks):
             "np.log(0)",
             "RuntimeWarning: divide by zero encountered in log",
         ),
-        ("import builtins; builtins.abs = str", "print(abs(-2))", "2"),
         ("import sys, io; sys.stdout = io.StringIO()", "print(1)", "1"),
         (
             "import os; os.rename(os.listdir()[0], 'x'); os.chdir('..')",
@@ -40,6 +39,43 @@ def events_of(*blocks):
 def test_one_run_leaves_nothing_for_the_next(change, probe, fresh):
     assert printed([NUMPY + change]) == [""]
     assert printed([NUMPY + probe]) == [fresh]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import builtins; builtins.abs = str",
+        "import math, random\nrandom.seed(0)",
+        "def f():\n    from os import environ",
+        "__import__('logging').basicConfig()",
+        "np.random.default_rng = None",
+        "from readleft import masks as m\nm.causal = None",
+        "setattr(np.linalg, 'norm', None)",
+    ],
+)
+def test_a_run_that_cannot_be_undone_asks_for_a_new_python(code):
+    assert may_leave_traces(NUMPY + code)
+
+
+@pytest.mark.parametrize("name", [x for x in PAGES if x.startswith("core/")])
+def test_a_core_lesson_keeps_its_python(name):
+    pairs = zip(PAGES[name].blocks, steps(name))
+    program = [a.code if b.stand_in is None else b.stand_in for a, b in pairs]
+    assert not may_leave_traces("\n".join(program))
+
+
+def test_the_blocks_are_the_main_module():
+    code = """
+import doctest, pickle
+class A:
+    '''
+    >>> 1
+    2
+    '''
+pickle.dumps(A())
+print(doctest.testmod(verbose=False))
+"""
+    assert printed([code])[0].endswith("(failed=1, attempted=1)")
 
 
 def test_a_seed_that_was_deleted_no_longer_holds():

@@ -87,6 +87,8 @@ MASKS = [
     "torch.tril(torch.ones(3, 3)).view(1, 1, 3, 3)[0, 0, :3, :3].bool()",
     "torch.tensor(np.tri(3, dtype=bool))",
     "torch.tensor([[k <= q for k in range(3)] for q in range(3)])",
+    "torch.ones(3, 3).tril().type(torch.bool)",
+    "m | True; r, c = torch.triu_indices(3, 3, 1); result[r, c] = False",
     "m.tril(-1) | torch.eye(3, dtype=torch.bool)",
 ]
 WEIGHTS = [
@@ -100,6 +102,8 @@ WEIGHTS = [
     "(x + (1 - m.float()) * -1e9).softmax(-1)",
     "(x + m.log()).softmax(-1)",
     "(e := (x - x.amax(-1, keepdim=True)).exp() * m) / e.sum(-1, keepdim=True)",
+    "(x - x.max(-1, keepdim=True).values).exp()",
+    "(x - torch.max(x, dim=-1, keepdim=True)[0]).exp()",
     "torch.stack([torch.cat([r[: n + 1].softmax(0), torch.zeros(2 - n)])"
     " for n, r in enumerate(x)])",
     "x; x[~m] = -torch.inf; result = x.softmax(-1)",
@@ -108,6 +112,8 @@ WEIGHTS = [
 ATTENTION = [
     "(y @ y.mT / np.sqrt(3)).masked_fill(~m, -torch.inf).softmax(-1) @ y",
     "torch.matmul(y, y.transpose(-2, -1)) / torch.sqrt(torch.tensor(3.0))",
+    "torch.einsum('bqd,bkd->bqk', y, y)",
+    "F.scaled_dot_product_attention(y, y, y, is_causal=True, scale=1.0)",
     "y.view(2, 3, 3, 1).transpose(1, 2).contiguous().view(2, 3, 3)",
     "F.scaled_dot_product_attention(y, y, y, dropout_p=0.0, is_causal=True)",
     "F.scaled_dot_product_attention(y[:, 1:], y, y, is_causal=True)",
@@ -173,7 +179,7 @@ def test_the_lesson_lists_exactly_what_the_subset_has():
 @pytest.mark.parametrize(
     ("code", "name"),
     [
-        ("torch.einsum", "torch.einsum"),
+        ("torch.outer", "torch.outer"),
         ("torch.nn.Linear(2, 2)", "torch.nn.Linear"),
         ("from torch import optim", "torch.optim"),
         ("import torch.optim", "torch.optim"),

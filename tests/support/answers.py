@@ -204,7 +204,6 @@ RIGHT = {
 WRONG = {
     "prefix_rule": {
         STARTER: "no prefix",
-        "return kv_idx <= q_idx or kv_idx < sizes[b]": "many at once",
         "return (kv_idx <= q_idx) | (kv_idx < sizes[0])": "row 0's prefix",
         "return (kv_idx <= q_idx) | (kv_idx < sizes[h])": "by the head",
         "return (kv_idx <= q_idx) | (kv_idx <= sizes[b])": "one too long",
@@ -237,6 +236,9 @@ WRONG = {
         "return scores": "untouched",
         "return softmax(scores.T).T": "columns sum to 1",
         "e = np.exp(scores)\nreturn e / e.sum(1)": "keepdims",
+        "e = np.exp(scores.T - scores.max(1)).T\nreturn e / e.sum(1)": "too",
+        "return softmax(scores - scores.max(1))": "max needs keepdims",
+        "e = np.exp(scores - scores.max(1))\nreturn e / e.sum(1)": "both need",
         "e = np.exp(scores)\nreturn e / e.sum(1)[:, None]": "give nan",
         "e = np.exp(scores - scores.max())\nreturn (e.T / e.sum(1)).T": "own",
     },
@@ -302,6 +304,7 @@ WRONG = {
         TORCH + "return scores.masked_fill(~m, 0).softmax(-1)": "become 0",
         TORCH + "return scores.masked_fill(~m, -12).softmax(-1)": "a little",
         "return scores.softmax(-1)": "no effect",
+        TORCH + "return (scores + ~m * -torch.inf).softmax(-1)": "0 times inf",
     },
     "decoder_mask": {
         STARTER: "nothing is blocked",

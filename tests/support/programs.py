@@ -33,7 +33,9 @@ CHOICES = {
         torch.tensor(<L>) ; torch.tensor(<L>, dtype=<Y>) ; torch.tensor(<V>) ;
         torch.cat([<T>, <T>], dim=<D>) ; torch.stack((<T>, <T>)) ;
         <A>) ; <A>, is_causal=<B>) ; <A>, attn_mask=<M>) ; <A>, dropout_p=<N>) ;
-        <A>, <M>, is_causal=True)
+        <A>, <M>, is_causal=True) ; <A>, scale=<N>) ; <T>.type(<Y>) ;
+        <T>.max(<D>).values ; torch.max(<T>, dim=<D>, keepdim=<B>)[<D>] ;
+        torch.triu_indices(<D>, 3, <D>) ; torch.einsum(<K>, <T>, <T>)
     """,
     "A": """
         F.scaled_dot_product_attention(<T>, <T>, <T> ;
@@ -48,6 +50,10 @@ CHOICES = {
         0 ; -1 ; 3 ; : ; 1: ; :2 ; ::2 ; ::-1 ; 3: ; None ; ... ; [0, 2] ; m ;
         i ; m[1] ; i[1] ; :i[2] ; True ; <T>
     """,
+    "K": """
+        'ij,kj->ik' ; 'bqd, bkd -> bqk' ; '...j,...j' ; 'ii,i' ; '...j,j->' ;
+        'ij,jk->ii' ; 'i,->i' ; 'aB,Bc'
+    """,
     "L": """
         [1, -20] ; [[0.5], [1e-5]] ; [True, 2] ; [] ; [[1], [2, 3]] ; [<N>, 1] ;
         (True, False) ; np.eye(2) ; [one, one]
@@ -59,7 +65,7 @@ CHOICES = {
     """,
     "O": "+ ; + ; - ; - ; * ; * ; / ; ** ; & ; | ; ^ ; // ; == ; != ; < ; >=",
     "P": "matmul ; eq ; ne ; gt ; le ; logical_and ; bmm",
-    "R": "sum ; amax ; any ; all ; softmax ; unsqueeze ; mean ; max",
+    "R": "sum ; amax ; any ; all ; softmax ; unsqueeze ; mean",
     "S": "3 ; 3, 3 ; (3, 3) ; [2, 3] ; 1, 3, 3 ; -1 ; 3, -1 ; -2, 3 ; 0 ; 1.5",
     "U": """
         abs ; exp ; log ; sqrt ; sum ; max ; any ; isnan ; logical_not ; tril ;

@@ -79,7 +79,7 @@ def call(answer: Answer, *args: Any) -> Any:
     _last["args"] = args
     result = _last["result"] = answer(*copy.deepcopy(args))
     if result is None:
-        raise Mistake("the function returns nothing")
+        raise Mistake("for this input, the function returns nothing")
     return result
 
 
@@ -114,6 +114,8 @@ def compare(
     at = tuple(np.argwhere(~_close(found, right))[0].tolist())
     fact, usual = "", {}
     place = f"entry {list(at)} is {found[at]:.6g}, not {right[at]:.6g}"
+    if np.isnan(found[at]):
+        place += "; look for 0 times infinity, 0 over 0 or an overflow"
     if right.dtype == bool and at:  # a mask: speak of the first wrong row
         row = f"row {', '.join(map(str, at[:-1]))}".strip()
         keys, wanted = (np.flatnonzero(x[at[:-1]]) for x in (found, right))

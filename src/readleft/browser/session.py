@@ -4,11 +4,9 @@ A run reports events. Each has a `block` and one of `text`, `picture`, `error`
 or `done`.
 """
 
-import builtins
 import io
 import linecache
-import math
-import random
+import re
 import shutil
 import sys
 import warnings
@@ -28,8 +26,9 @@ from readleft.browser.swap import compile_swapped
 
 MAX_TEXT = 20_000  # characters a block
 MAX_PICTURES = 12  # a block
-# Assigning to a name in these, as in `np.tril = np.triu`, ends with the run.
-_RESTORED = builtins, math, random, sys, np, np.linalg, grids, plots
+# These parts of the standard library have no settings for a run to change.
+_PLAIN = "collections contextlib functools io itertools math pathlib re shlex"
+_PLAIN += " textwrap time types typing"
 _NOT_CHECKED = "Not checked: the code uses what the browser lacks."
 
 Report = Callable[[dict[str, Any]], None]
@@ -77,8 +76,7 @@ def run(
     With an `exercise`, the last block answers it. The result then says whether
     the answer is right, if that is known, and what to tell the reader.
     """
-    names: dict[str, Any] = {"__name__": "__main__"}
-    with _fresh_state(data, torch):
+    with _fresh_state(data, torch) as names:
         sys.stdout = sys.stderr = output = _Output(report)
         grids.show, warnings.showwarning = output.show, output.warn
         for index, code in enumerate(blocks):
@@ -99,9 +97,18 @@ def run(
     return None, ""
 
 
+def may_leave_traces(program: str) -> bool:
+    """Whether the next run needs a new Python. If in doubt, it does."""
+    lines = [line for line in program.splitlines() if "import" in line]
+    imported = set(re.findall(r"\w+", " ".join(lines)))
+    assigned = re.findall(r"\b(\w+)\.[\w.]+ *=[^=]", program)  # `np.x.y = 1`
+    unknown = imported & sys.stdlib_module_names - {*_PLAIN.split()}
+    return bool(unknown or imported & {*assigned} or "setattr" in program)
+
+
 @contextmanager
-def _fresh_state(data: Path, torch: bool) -> Iterator[None]:
-    """Undo at the end whatever a run does to files, settings or modules."""
+def _fresh_state(data: Path, torch: bool) -> Iterator[dict[str, Any]]:
+    """A new program's names. Its files and NumPy settings end with it."""
     with ExitStack() as stack:
         enter = stack.enter_context
         folder = enter(TemporaryDirectory(ignore_cleanup_errors=True))
@@ -113,13 +120,14 @@ def _fresh_state(data: Path, torch: bool) -> Iterator[None]:
             from readleft.browser import subset  # one page needs it
 
             sys.modules.update(subset.modules())
-        for module in _RESTORED:
+        for module in sys, np, grids, plots:
             stack.callback(_restore, module, vars(module).copy())
-        random.seed()
         if "numpy.random" in sys.modules:  # it is slow to import
             np.random.seed()
         sys.stdin, plots.heatmaps = io.StringIO(), grids.heatmaps
-        yield
+        stack.callback(sys.modules.update, __main__=sys.modules["__main__"])
+        sys.modules["__main__"] = main = ModuleType("__main__")
+        yield vars(main)
 
 
 def _restore(module: ModuleType, saved: dict[str, Any]) -> None:

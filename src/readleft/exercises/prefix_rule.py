@@ -43,10 +43,11 @@ def check(answer: judge.Answer) -> str:
         place = "in row {0}, query {2} and key {3} get the wrong answer"
         raise judge.Mistake(next(named, place.format(*first)))
     try:
-        answer(b, h, query, key, sizes)
+        judge.call(answer, *np.array([[0, 0, 0, 1], [1, 0, 0, 4]]).T, sizes)
     except (TypeError, ValueError):
         raise judge.Mistake(
             "it is right for one cell, but FlexAttention asks about many at "
-            "once: use | and &, with no `or`, `and` or `if`"
+            "once; Python's `or`, `and`, `if` and `max` cannot do that, so "
+            "use | and &"
         ) from None
     return "It uses b, so its block mask needs B=len(sizes)."

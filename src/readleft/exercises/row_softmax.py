@@ -18,11 +18,22 @@ def solution(scores):  # (rows, keys)
 def check(answer: judge.Answer) -> str:
     scores = judge.sample(4, 4)
     exps = np.exp(scores)
+    shifted = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    across = np.exp(scores - scores.max(axis=-1))
     slips = {
         "the whole grid sums to 1, where each row should": starter(scores),
         "the columns sum to 1, where the rows should": solution(scores.T).T,
         "the row totals divide the columns; keep their axis with keepdims": (
             exps / exps.sum(axis=-1)
+        ),
+        "sum needs keepdims too, or the row totals divide the columns": (
+            shifted / shifted.sum(axis=-1)
+        ),
+        "max needs keepdims too, or the row maxima shift the columns": (
+            across / across.sum(axis=-1, keepdims=True)
+        ),
+        "max and sum both need keepdims, or they act on the columns": (
+            across / across.sum(axis=-1)
         ),
         "take the exponential before you divide": (
             scores / scores.sum(axis=-1, keepdims=True)

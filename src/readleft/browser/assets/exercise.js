@@ -8,8 +8,8 @@ export class Exercise extends Cell {
   constructor(root, blocks) {
     super(root, []);
     this.blocks = blocks;
-    this.results = new Results(root);
     this.feedback = root.parentElement.querySelector(".readleft-feedback");
+    this.results = new Results(this.feedback); // the verdict comes first
   }
 
   outdated() {
@@ -40,9 +40,10 @@ export class Exercise extends Cell {
     };
     const { exercise } = this.root.dataset;
     const request = { blocks: [...lesson, this.code], exercise };
-    const [right, message] = await ask(request, { onEvent }).finally(() =>
+    const { verdict } = await ask(request, { onEvent }).finally(() =>
       this.results.show(run),
     );
+    const [right, message] = verdict;
     this.feedback.dataset.right = right;
     this.feedback.textContent = message;
     this.changed(); // the reader may have typed on during the check

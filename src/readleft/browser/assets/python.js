@@ -22,11 +22,19 @@ function end(error) {
   worker = ready = awaited = null;
 }
 
+function finish(reply) {
+  awaited.resolve(reply);
+  awaited = null;
+  if (!reply?.spent) return;
+  end(); // the run may have changed this Python, so the next gets a new one
+  start();
+}
+
 function receive({ data, target }) {
   if (target !== worker) return;
   if ("progress" in data) onProgress(data.progress);
   else if ("event" in data) awaited.onEvent(JSON.parse(data.event));
-  else if ("reply" in data) awaited.resolve(JSON.parse(data.reply));
+  else if ("reply" in data) finish(JSON.parse(data.reply));
   else end(new Error(data.failure));
 }
 

@@ -34,7 +34,7 @@ _SHARED: dict[str, Any] = {
     "exp": lambda input: np.exp(ops.promoted(input, 1.0)[0]),
     "log": lambda input: np.log(ops.promoted(input, 1.0)[0]),
     "sqrt": lambda input: np.sqrt(ops.promoted(input, 1.0)[0]),
-    "max": lambda input: input.max(),
+    "max": ops.max_,
     "isnan": lambda input: np.isnan(input),
     "logical_not": lambda input: np.logical_not(input),
     "allclose": ops.allclose,
@@ -45,6 +45,7 @@ _SHARED: dict[str, Any] = {
 }
 _FUNCTIONS: dict[str, Any] = {
     **{f.__name__: f for f in (ops.full, ops.full_like, ops.arange, ops.where)},
+    **{f.__name__: f for f in (ops.einsum, ops.triu_indices)},
     "ones": lambda *size, dtype=None: np.ones(ops.sizes(size), dtype or "f"),
     "zeros": lambda *size, dtype=None: np.zeros(ops.sizes(size), dtype or "f"),
     "ones_like": lambda input, *, dtype=None: np.ones_like(input, dtype),

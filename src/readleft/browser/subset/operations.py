@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from readleft import attention
-from readleft.browser.subset.tensor import Function, Partial, lifted
+from readleft.browser.subset.tensor import Function, Maxima, Partial, lifted
 
 Number = bool | int | float
 Operand = Array | Number
@@ -81,6 +81,7 @@ def tensor(data: Any, **keywords: Any) -> Any:
 
     def make(*, dtype: Type = None) -> Array:
         if not isinstance(data, Array):
+            need(leaves(data), "at least one number")
             need({*map(type, leaves(data))} <= {*_DEFAULT}, "Python's numbers")
             dtype = dtype or promoted(*leaves(data))[0].dtype
         return to(np.array(data), dtype or data.dtype)
@@ -193,6 +194,22 @@ def reduction(function: Function) -> Function:
     return apply
 
 
+def max_(input: Array, dim: int = _ALL, keepdim: bool = _ALL) -> Any:
+    values = reduction(np.amax)(input, dim, keepdim)
+    places = input.argmax(dim, keepdims=bool(keepdim)).astype(np.int64)
+    return values if dim is None else Maxima(values, places)
+
+
+def einsum(equation: str, *tensors: Any) -> Array:
+    need(len(tensors) > 1, "two tensors or more")
+    need(all(x.dtype == np.float32 for x in tensors), "float32")
+    return np.einsum(equation, *tensors)
+
+
+def triu_indices(row: int, col: int, offset: int = 0) -> Array:
+    return np.argwhere(np.triu(np.ones((row, col)), offset)).T.astype(np.int64)
+
+
 def softmax(input: Array, dim: int) -> Array:
     need(input.dtype.kind == "f", "floats")
     return np.moveaxis(attention.softmax(np.moveaxis(input, dim, -1)), -1, dim)
@@ -228,10 +245,12 @@ def scaled_dot_product_attention(
     *,
     dropout_p: Number = 0,
     is_causal: bool = False,
+    scale: float | None = None,
 ) -> Array:
     need(alike(query, key, value)[0].dtype == np.float32, "float32")
     need(not dropout_p, "no dropout")
-    scores = query @ key.mT / key.shape[-1] ** 0.5
+    need(scale is None or scale > 0, "a positive scale")
+    scores = query @ key.mT * (scale or key.shape[-1] ** -0.5)
     need(np.isfinite(scores @ value).all(), "finite numbers")
     if is_causal:  # PyTorch's triangle starts in the top left corner
         need(attn_mask is None, "a mask or is_causal, not both")

@@ -83,10 +83,26 @@ class Tensor(Partial):
     def size(self, dim: int | None = None) -> Any:
         return self.shape if dim is None else len(self.transpose(dim, 0))
 
+    def type(self, dtype: Any = None, *more: Any) -> "Tensor":
+        return self.to(dtype if isinstance(dtype, DType) else None, *more)
+
     def contiguous(self) -> "Tensor":
         packed = _wrap(np.asarray(self._array, order="C"))
         vars(packed)["view"] = packed.reshape  # which any shape now allows
         return packed
+
+
+class Maxima(Partial):
+    """What `max` gives along an axis."""
+
+    def __init__(self, values: np.ndarray, indices: np.ndarray) -> None:
+        super().__init__("max", values=_wrap(values), indices=_wrap(indices))
+
+    def __getitem__(self, index: Any) -> Any:
+        return (self.values, self.indices)[index]
+
+    def __len__(self) -> int:
+        return 2
 
 
 def _wrap(value: Any) -> Any:
@@ -102,7 +118,7 @@ def _wrap(value: Any) -> Any:
 def _unwrap(value: Any) -> Any:
     match value:
         case Tensor():
-            return value._array
+            return vars(value).get("_array")  # none in `Tensor([1, 2])`
         case DType():
             return np.dtype(value.__name__)
         case type() if value in _PYTHON_TYPES:
@@ -145,7 +161,7 @@ def lifted(name: str, function: Function) -> Function:
                     "Dimension out of range (expected to be in range of "
                     f"[{-error.ndim}, {error.ndim - 1}], but got {error.axis})"
                 ) from None
-            doubt = f"PyTorch may reject it too. The cause: {error}"
+            doubt = f"PyTorch may or may not take it. What stops here: {error}"
             raise NotInSubset(f"This use of {name}", doubt) from None
         return args[0] if args and result is plain[0] else _wrap(result)
 
