@@ -159,8 +159,12 @@ def test_the_runtime_loads_on_demand_with_progress_and_can_be_retried(visit):
     assert finish(cell).startswith("Done")
 
 
-def test_a_setting_of_the_standard_library_ends_with_its_run(visit):
+def test_a_change_to_a_module_ends_with_its_run(visit):
     cell = block(visit("core/mask"), 1)
+    write(cell, "print(np.tril([[1, 1]]))\nnp.tril = np.triu")
+    for _ in range(2):
+        run(cell)
+        expect(output(cell)).to_have_text("[[1 0]]")
     write(
         cell,
         "import logging, os\nlogging.basicConfig(format='%(message)s')\n"

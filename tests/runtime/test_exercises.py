@@ -6,10 +6,9 @@ from textwrap import indent
 
 import pytest
 from support.answers import RIGHT, STARTER, WRONG
-from support.course import PAGES, PROJECT, READER
-from support.running import EXERCISES, hidden_torch, steps
+from support.course import PAGES, READER
+from support.running import EXERCISES, run_here, steps
 
-from readleft.browser.session import run
 from readleft.course import live, practice
 
 
@@ -22,13 +21,13 @@ def check(name):
         for block, step in zip(page.blocks, steps(EXERCISES[name]))
     ]
 
-    @hidden_torch()
     def check(answer):
-        events, program = [], [*blocks, answer]
-        right, message = run(events.append, PROJECT.data, program, torch, name)
+        verdict, events = run_here(
+            [*blocks, answer], torch=torch, exercise=name
+        )
         own = [x for x in events if x["block"] == len(blocks)]
         shown = [x.get("text", "") + x.get("error", "") for x in own]
-        return right, message, "".join(shown)
+        return *verdict, "".join(shown)
 
     torch = page.name == live.TORCH_PAGE
     return check

@@ -1,18 +1,16 @@
 """The worker's Python gives what a fresh run from the top would give."""
 
 import pytest
-from support.course import PAGES, PROJECT
-from support.running import printed, steps
+from support.course import PAGES
+from support.running import printed, run_here, steps
 
-from readleft.browser.session import may_leave_traces, run
+from readleft.browser.session import may_leave_traces
 
 NUMPY = "import numpy as np\n"
 
 
 def events_of(*blocks):
-    events = []
-    run(events.append, PROJECT.data, list(blocks))
-    return events
+    return run_here(list(blocks))[1]
 
 
 @pytest.mark.parametrize(
@@ -21,8 +19,6 @@ def events_of(*blocks):
         ("x = 1", "print('x' in globals())", "False"),
         ("np.set_printoptions(precision=1)", "print(np.r_[0.125])", "[0.125]"),
         ("np.seterr(all='raise')", "print(np.geterr()['divide'])", "warn"),
-        ("np.tril = np.triu", "print(np.tril([[1, 1]]))", "[[1 0]]"),
-        ("np.mine = 1", "print(hasattr(np, 'mine'))", "False"),
         (
             "import warnings; warnings.simplefilter('ignore')",
             "np.log(0)",
@@ -48,6 +44,8 @@ def test_one_run_leaves_nothing_for_the_next(change, probe, fresh):
         "import math, random\nrandom.seed(0)",
         "def f():\n    from os import environ",
         "__import__('logging').basicConfig()",
+        "np.tril = np.triu",
+        "np.pi += 1",
         "np.random.default_rng = None",
         "from readleft import masks as m\nm.causal = None",
         "setattr(np.linalg, 'norm', None)",

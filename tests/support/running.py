@@ -1,12 +1,13 @@
 """Run a page's blocks: in Chromium, or in this process as the worker would."""
 
 import sys
-from contextlib import contextmanager
+from unittest.mock import patch
 
 from playwright.sync_api import expect
 from support.course import PAGES, PROJECT
 
-from readleft.browser.session import run as run_blocks
+from readleft import plots
+from readleft.browser import grids, session
 from readleft.course import live, practice
 
 PHONE = {"width": 375, "height": 700}
@@ -57,27 +58,34 @@ def steps(name):
     return live.steps(PAGES[name], PROJECT)
 
 
-@contextmanager
-def hidden_torch():
-    """Set the real PyTorch aside, since a session installs the subset."""
+def run_here(blocks, **options):
+    """A run's verdict and events. What it sets up for the worker is undone."""
 
-    def take_out():
-        found = [x for x in sys.modules if x.partition(".")[0] == "torch"]
+    def take_out():  # the real PyTorch too, since a run installs the subset
+        ours = "torch", "__main__"
+        found = [x for x in sys.modules if x.partition(".")[0] in ours]
         return {name: sys.modules.pop(name) for name in found}
 
-    real = take_out()
+    streams = {x: getattr(sys, x) for x in ("stdin", "stdout", "stderr")}
+    modules, events = take_out(), []
     try:
-        yield
+        with (
+            patch.multiple(sys, **streams),
+            patch.object(plots, "heatmaps", plots.heatmaps),
+            patch.object(grids, "show", grids.show),
+        ):
+            verdict = session.run(
+                events.append, PROJECT.data, blocks, **options
+            )
     finally:
         take_out()
-        sys.modules.update(real)
+        sys.modules.update(modules)
+    return verdict, events
 
 
-@hidden_torch()
 def printed(blocks, **options):
     """Each block's text and error, as far as the run gets."""
-    events = []
-    run_blocks(events.append, PROJECT.data, blocks, **options)
+    _, events = run_here(blocks, **options)
     texts = [""] * (events[-1]["block"] + 1)
     for event in events:
         texts[event["block"]] += event.get("text", "") + event.get("error", "")

@@ -101,6 +101,8 @@ def _under(rule: Rule, vectors: np.ndarray) -> dict[str, Any]:
 
     positions = range(len(vectors))
     moves = np.array([[move(e, j) for j in positions] for e in EDITS])
+    earlier = np.tril(moves > 0, k=-1).sum(axis=-1)  # (edits, T)
+    edit, edited = divmod(int(earlier.argmax()), len(vectors))
     return rule._asdict() | {
         "allowed": rule.allowed.astype(int).tolist(),
         "weights": _listed(weights),
@@ -108,15 +110,9 @@ def _under(rule: Rule, vectors: np.ndarray) -> dict[str, Any]:
         "future": _listed(future_share(weights)),
         "sums": _listed(weights.sum(axis=1)),
         "moves": _listed(moves),  # by edit, edited token and output
-        "telling": _telling_edit(moves),
+        # The edit that moves the most earlier outputs, if any moves one.
+        "telling": {"edit": edit, "edited": edited} if earlier.any() else None,
     }
-
-
-def _telling_edit(moves: np.ndarray) -> dict[str, int] | None:
-    """The edit that moves the most earlier outputs, if any moves one."""
-    moved = np.tril(moves > 0, k=-1).sum(axis=-1)  # (edits, T)
-    edit, edited = divmod(int(moved.argmax()), moved.shape[1])
-    return {"edit": edit, "edited": edited} if moved.any() else None
 
 
 def _listed(array: np.ndarray) -> Any:

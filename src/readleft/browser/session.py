@@ -10,8 +10,8 @@ import re
 import shutil
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, chdir, contextmanager
+from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -27,8 +27,8 @@ from readleft.browser.swap import compile_swapped
 MAX_TEXT = 20_000  # characters a block
 MAX_PICTURES = 12  # a block
 # These parts of the standard library have no settings for a run to change.
-_PLAIN = "collections contextlib functools io itertools math pathlib re shlex"
-_PLAIN += " textwrap time types typing"
+_PLAIN = "collections contextlib copy dataclasses functools io itertools math"
+_PLAIN += " pathlib re shlex textwrap time types typing"
 _NOT_CHECKED = "Not checked: the code uses what the browser lacks."
 
 Report = Callable[[dict[str, Any]], None]
@@ -76,9 +76,16 @@ def run(
     With an `exercise`, the last block answers it. The result then says whether
     the answer is right, if that is known, and what to tell the reader.
     """
-    with _fresh_state(data, torch) as names:
-        sys.stdout = sys.stderr = output = _Output(report)
-        grids.show, warnings.showwarning = output.show, output.warn
+    output = _Output(report)
+    names = _new_program(output, torch)
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        chdir(shutil.copytree(data, Path(folder, "data"))),
+        np.printoptions(),
+        np.errstate(),
+        warnings.catch_warnings(),
+    ):
+        warnings.showwarning = output.warn
         for index, code in enumerate(blocks):
             output.begin(index)
             file = f"<block {index}>"
@@ -101,38 +108,20 @@ def may_leave_traces(program: str) -> bool:
     """Whether the next run needs a new Python. If in doubt, it does."""
     lines = [line for line in program.splitlines() if "import" in line]
     imported = set(re.findall(r"\w+", " ".join(lines)))
-    assigned = re.findall(r"\b(\w+)\.[\w.]+ *=[^=]", program)  # `np.x.y = 1`
+    assigned = re.findall(r"\b(\w+)\.[\w.]+ *[-+*/]?=[^=]", program)
     unknown = imported & sys.stdlib_module_names - {*_PLAIN.split()}
     return bool(unknown or imported & {*assigned} or "setattr" in program)
 
 
-@contextmanager
-def _fresh_state(data: Path, torch: bool) -> Iterator[dict[str, Any]]:
-    """A new program's names. Its files and NumPy settings end with it."""
-    with ExitStack() as stack:
-        enter = stack.enter_context
-        folder = enter(TemporaryDirectory(ignore_cleanup_errors=True))
-        enter(chdir(shutil.copytree(data, Path(folder, "data"))))
-        enter(np.printoptions())
-        enter(np.errstate())
-        enter(warnings.catch_warnings())
-        if torch:
-            from readleft.browser import subset  # one page needs it
+def _new_program(output: _Output, torch: bool) -> dict[str, Any]:
+    """Set Python up for a run, and return the program's names."""
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), output, output
+    grids.show, plots.heatmaps = output.show, grids.heatmaps
+    if torch:
+        from readleft.browser import subset  # one page needs it
 
-            sys.modules.update(subset.modules())
-        for module in sys, np, grids, plots:
-            stack.callback(_restore, module, vars(module).copy())
-        if "numpy.random" in sys.modules:  # it is slow to import
-            np.random.seed()
-        sys.stdin, plots.heatmaps = io.StringIO(), grids.heatmaps
-        stack.callback(sys.modules.update, __main__=sys.modules["__main__"])
-        sys.modules["__main__"] = main = ModuleType("__main__")
-        yield vars(main)
-
-
-def _restore(module: ModuleType, saved: dict[str, Any]) -> None:
-    names = module.__dict__
-    names.update(saved)
-    for name in names.keys() - saved.keys():
-        if not isinstance(names[name], ModuleType):  # a lazy import stays
-            del names[name]
+        sys.modules.update(subset.modules())
+    if "numpy.random" in sys.modules:  # it is slow to import
+        np.random.seed()
+    sys.modules["__main__"] = ModuleType("__main__")
+    return vars(sys.modules["__main__"])

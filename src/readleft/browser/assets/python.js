@@ -33,7 +33,7 @@ function finish(reply) {
 function receive({ data, target }) {
   if (target !== worker) return;
   if ("progress" in data) onProgress(data.progress);
-  else if ("event" in data) awaited.onEvent(JSON.parse(data.event));
+  else if ("event" in data) awaited?.onEvent?.(JSON.parse(data.event));
   else if ("reply" in data) finish(JSON.parse(data.reply));
   else end(new Error(data.failure));
 }

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray as Array
 
 from readleft import attention
-from readleft.browser.subset.tensor import Function, Maxima, Partial, lifted
+from readleft.browser.subset.tensor import Function, Partial, lifted
 
 Number = bool | int | float
 Operand = Array | Number
@@ -197,7 +197,7 @@ def reduction(function: Function) -> Function:
 def max_(input: Array, dim: int = _ALL, keepdim: bool = _ALL) -> Any:
     values = reduction(np.amax)(input, dim, keepdim)
     places = input.argmax(dim, keepdims=bool(keepdim)).astype(np.int64)
-    return values if dim is None else Maxima(values, places)
+    return values if dim is None else (values, places)
 
 
 def einsum(equation: str, *tensors: Any) -> Array:

@@ -92,20 +92,16 @@ class Tensor(Partial):
         return packed
 
 
-class Maxima(Partial):
+class Maxima(Partial, tuple):
     """What `max` gives along an axis."""
 
-    def __init__(self, values: np.ndarray, indices: np.ndarray) -> None:
-        super().__init__("max", values=_wrap(values), indices=_wrap(indices))
-
-    def __getitem__(self, index: Any) -> Any:
-        return (self.values, self.indices)[index]
-
-    def __len__(self) -> int:
-        return 2
+    def __init__(self, _: object) -> None:
+        super().__init__("max", values=self[0], indices=self[1])
 
 
 def _wrap(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return Maxima(map(_wrap, value))
     if not isinstance(value, np.ndarray | np.generic):
         return value
     if value.dtype.name not in DTYPES:
