@@ -80,7 +80,7 @@ def test_builds_at_the_same_time_all_get_whole_files(npm, tmp_path):
     ("spoil", "reason"),
     [
         (lambda folder: (folder / NPM).unlink(), "npm is not installed"),
-        (lambda folder: (folder / "toy.tgz").unlink(), "toy@1"),
+        (lambda folder: (folder / "toy.tgz").unlink(), "could not fetch toy"),
         (lambda folder: (folder / "toy.tgz").write_text("x"), "pinned hash"),
     ],
 )

@@ -7,7 +7,6 @@ which is the smaller download.
 
 import json
 from pathlib import Path
-from zipfile import ZipFile
 
 from readleft.course import vendor
 
@@ -42,7 +41,8 @@ def archives(cache_folder: Path) -> dict[str, Path]:
 
     def make() -> dict[str, bytes]:
         command = ["node", "--input-type=module"]
-        codes = json.loads(vendor.run(command, fetched, _SCRIPT))
+        failure = "node could not run Pyodide"
+        codes = json.loads(vendor.run(command, fetched, failure, _SCRIPT))
         return {x: _replaced(fetched / x, codes) for x in _ARCHIVES}
 
     key = vendor.PINS["pyodide"], vendor.PINS["numpy"], _SCRIPT
@@ -50,8 +50,7 @@ def archives(cache_folder: Path) -> dict[str, Path]:
 
 
 def _replaced(archive: Path, codes: dict[str, str]) -> bytes:
-    with ZipFile(archive) as source:
-        files = {name: source.read(name) for name in source.namelist()}
+    files = vendor.unzipped(archive.read_bytes())
     for name in sorted(files.keys() & codes):
         del files[name]
         files[f"{name}c"] = bytes.fromhex(codes[name])

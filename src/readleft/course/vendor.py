@@ -47,7 +47,9 @@ def kept(
     return {file: folder / file for file in files}
 
 
-def run(command: list[str], folder: Path, text: str = "") -> bytes:
+def run(
+    command: list[str], folder: Path, failure: str, text: str = ""
+) -> bytes:
     """What a program prints when it is run in `folder` and given `text`."""
     if not (program := shutil.which(command[0])):
         raise Unavailable(f"{command[0]} is not installed")
@@ -60,9 +62,9 @@ def run(command: list[str], folder: Path, text: str = "") -> bytes:
             timeout=_PATIENCE,
         )
     except (OSError, subprocess.SubprocessError) as error:
-        said = getattr(error, "stderr", None) or b""
-        lines = [str(error), said.decode(errors="replace")[-1000:]]
-        raise Unavailable("\n".join(lines).strip()) from None
+        said = (getattr(error, "stderr", b"") or b"").decode(errors="replace")
+        cause = said.strip()[-1000:] or error
+        raise Unavailable(f"{failure}\n{cause}") from None
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -73,6 +75,11 @@ def zipped(files: dict[str, bytes]) -> bytes:
             entry = zipfile.ZipInfo(name)
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def unzipped(content: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def _fetch(name: str, pin: Pin) -> dict[str, bytes]:
@@ -99,19 +106,18 @@ def _download(name: str, pin: Pin) -> bytes:
     else:
         command = ["npm", "pack", "--ignore-scripts", "--fetch-retries=0"]
         command += ["--loglevel=error", f"{name}@{version}"]
+    failure = f"{client} could not fetch {name}"
     with tempfile.TemporaryDirectory() as folder:
-        run(command, Path(folder))
-        for archive in Path(folder).glob(
-            "*.whl" if client == "pip" else "*.tgz"
-        ):
-            return archive.read_bytes()
-    raise Unavailable(f"{client} could not fetch {name}")
+        run(command, Path(folder), failure)
+        archives = [*Path(folder).glob("*.tgz"), *Path(folder).glob("*.whl")]
+        if not archives:
+            raise Unavailable(failure)
+        return archives[0].read_bytes()
 
 
 def _contents(archive: bytes, client: str) -> dict[str, bytes]:
     if client == "pip":
-        with zipfile.ZipFile(io.BytesIO(archive)) as wheel:
-            return {name: wheel.read(name) for name in wheel.namelist()}
+        return unzipped(archive)
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         return {
             member.name.removeprefix("package/"): file.read()
