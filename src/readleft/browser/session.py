@@ -21,7 +21,6 @@ import numpy as np
 
 from readleft import plots
 from readleft.browser import errors, grids
-from readleft.browser.judge import judge
 from readleft.browser.swap import compile_swapped
 
 MAX_TEXT = 20_000  # characters a block
@@ -94,6 +93,8 @@ def run(
             try:
                 exec(prepare(code, file, "exec"), names)
                 if exercise and index == len(blocks) - 1:
+                    from readleft.browser.judge import judge  # not for Run
+
                     return judge(exercise, names)
             except BaseException as error:
                 output.send(error=errors.describe(error, file))

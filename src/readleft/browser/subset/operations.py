@@ -196,8 +196,9 @@ def reduction(function: Function) -> Function:
 
 def max_(input: Array, dim: int = _ALL, keepdim: bool = _ALL) -> Any:
     values = reduction(np.amax)(input, dim, keepdim)
-    places = input.argmax(dim, keepdims=bool(keepdim)).astype(np.int64)
-    return values if dim is None else (values, places)
+    if dim is None:
+        return values
+    return values, input.argmax(dim, keepdims=bool(keepdim)).astype(np.int64)
 
 
 def einsum(equation: str, *tensors: Any) -> Array:
