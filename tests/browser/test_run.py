@@ -230,6 +230,6 @@ def test_a_heavy_page_weighs_at_most_200_kb_before_run(name, visit):
     urls = page.evaluate(
         "performance.getEntriesByType('resource').map(x => x.name)"
     )
-    wanted = {url for url in urls if "search_index" not in url} | {page.url}
+    wanted = {*urls, page.url}
     bodies = [page.request.get(url).body() for url in wanted]
     assert 50_000 < sum(len(gzip.compress(x, 6)) for x in bodies) <= 200_000

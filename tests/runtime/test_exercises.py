@@ -7,7 +7,7 @@ from textwrap import indent
 import pytest
 from support.answers import RIGHT, STARTER, WRONG
 from support.course import PAGES, READER
-from support.running import EXERCISES, run_here, steps
+from support.running import EXERCISES, program, run_here
 
 from readleft.course import live, practice
 
@@ -16,10 +16,7 @@ from readleft.course import live, practice
 def check(name):
     """Check an answer as the page would; gives the reply and the output."""
     page = PAGES[EXERCISES[name]]
-    blocks = [
-        block.code if step.stand_in is None else step.stand_in
-        for block, step in zip(page.blocks, steps(EXERCISES[name]))
-    ]
+    blocks, torch = program(EXERCISES[name]), page.name == live.TORCH_PAGE
 
     def check(answer):
         verdict, events = run_here(
@@ -29,7 +26,6 @@ def check(name):
         shown = [x.get("text", "") + x.get("error", "") for x in own]
         return *verdict, "".join(shown)
 
-    torch = page.name == live.TORCH_PAGE
     return check
 
 

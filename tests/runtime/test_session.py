@@ -2,7 +2,7 @@
 
 import pytest
 from support.course import PAGES
-from support.running import printed, run_here, steps
+from support.running import printed, program, run_here
 
 from readleft.browser.session import may_leave_traces
 
@@ -45,6 +45,7 @@ def test_one_run_leaves_nothing_for_the_next(change, probe, fresh):
         "def f():\n    from os import environ",
         "__import__('logging').basicConfig()",
         "np.tril = np.triu",
+        "np.mine = 1",
         "np.pi += 1",
         "np.random.default_rng = None",
         "from readleft import masks as m\nm.causal = None",
@@ -57,9 +58,7 @@ def test_a_run_that_cannot_be_undone_asks_for_a_new_python(code):
 
 @pytest.mark.parametrize("name", [x for x in PAGES if x.startswith("core/")])
 def test_a_core_lesson_keeps_its_python(name):
-    pairs = zip(PAGES[name].blocks, steps(name))
-    program = [a.code if b.stand_in is None else b.stand_in for a, b in pairs]
-    assert not may_leave_traces("\n".join(program))
+    assert not may_leave_traces("\n".join(program(name)))
 
 
 def test_the_blocks_are_the_main_module():

@@ -236,7 +236,8 @@ WRONG = {
         "return scores": "untouched",
         "return softmax(scores.T).T": "columns sum to 1",
         "e = np.exp(scores)\nreturn e / e.sum(1)": "keepdims",
-        "e = np.exp(scores.T - scores.max(1)).T\nreturn e / e.sum(1)": "too",
+        "e = np.exp(scores.T - scores.max(1)).T\n"
+        "return e / e.sum(1)": "sum needs keepdims too",
         "return softmax(scores - scores.max(1))": "max needs keepdims",
         "e = np.exp(scores - scores.max(1))\nreturn e / e.sum(1)": "both need",
         "e = np.exp(scores)\nreturn e / e.sum(1)[:, None]": "give nan",

@@ -35,6 +35,7 @@ CHOICES = {
         <A>) ; <A>, is_causal=<B>) ; <A>, attn_mask=<M>) ; <A>, dropout_p=<N>) ;
         <A>, <M>, is_causal=True) ; <A>, scale=<N>) ; <T>.type(<Y>) ;
         <T>.max(<D>).values ; torch.max(<T>, dim=<D>, keepdim=<B>)[<D>] ;
+        <T>.max(axis=<D>)[0] ; <T>.max(keepdim=<B>) ;
         torch.triu_indices(<D>, 3, <D>) ; torch.einsum(<K>, <T>, <T>)
     """,
     "A": """

@@ -58,6 +58,12 @@ def steps(name):
     return live.steps(PAGES[name], PROJECT)
 
 
+def program(name):
+    """The code that the browser runs for each of a page's blocks."""
+    pairs = zip(PAGES[name].blocks, steps(name))
+    return [x.code if s.stand_in is None else s.stand_in for x, s in pairs]
+
+
 def run_here(blocks, **options):
     """A run's verdict and events. What it sets up for the worker is undone."""
 

@@ -42,8 +42,10 @@ def check(answer: judge.Answer) -> str:
         named = (name for name, x in slips.items() if judge.same(found, x))
         place = "in row {0}, query {2} and key {3} get the wrong answer"
         raise judge.Mistake(next(named, place.format(*first)))
+    two_cells = np.array([[0, 0, 0, 1], [1, 0, 0, 4]])  # short enough to show
     try:
-        judge.call(answer, *np.array([[0, 0, 0, 1], [1, 0, 0, 4]]).T, sizes)
+        judge.call(answer, *two_cells.T, sizes)
+        judge.call(answer, b, h, query, key, sizes)
     except (TypeError, ValueError):
         raise judge.Mistake(
             "it is right for one cell, but FlexAttention asks about many at "
